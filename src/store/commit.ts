@@ -41,11 +41,11 @@ function write({ db, blobs }: Store, change: Change): number | undefined {
   const { epoch, create, summary, rows } = change;
   let { no } = change;
   if (create) {
-    const { changes, lastInsertRowid } = db.run("insertRun", { ...summary, ...create, epoch });
+    const { changes, lastInsertRowid } = db.run("insertRun", Object.assign({ epoch }, summary, create));
     if (!changes) return undefined;
     no = Number(lastInsertRowid);
   } else if (summary) {
-    if (!db.run("updateRun", { ...summary, no, epoch }).changes) return undefined;
+    if (!db.run("updateRun", Object.assign({ no, epoch }, summary)).changes) return undefined;
   } else if (rows.length === 0 && !db.get("holdsRun", { no, epoch })) return undefined;
 
   for (const { seq, body, hash, data } of rows) {

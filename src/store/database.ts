@@ -1,34 +1,42 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { HarnessError, messageOf, StoreError } from "../domain/errors.ts";
-import { type Connection, openDatabase } from "./driver.ts";
+import { type Connection, openDatabase, type Statement } from "./driver.ts";
 
 export const IN_MEMORY = ":memory:";
 const BUSY_TIMEOUT_MS = 10_000;
 const READER_PATIENCE_MS = 1000;
 /** Syncing a file that has grown costs twice as much, so a WAL that is synced often starts again from its beginning. */
-const SYNCS_PER_CHECKPOINT = 64;
+const SYNCS_PER_CHECKPOINT = 32;
 
 // A commit writes whole pages and is usually a few hundred bytes, so small pages make it cheaper. The WAL holds the
 // usual 4 MB of them. `fullfsync` is what makes a sync reach the disk on macOS.
 const SETTINGS = `pragma page_size = 2048; pragma wal_autocheckpoint = 2000; pragma journal_size_limit = 16777216;
   pragma synchronous = normal; pragma fullfsync = on`;
 
-export interface Layout<Query extends string> {
+type Written = { readonly changes: number; readonly lastInsertRowid: number | bigint };
+
+/** SQL, and the member that gives each of its parameters. The driver is slow at finding them by name. */
+export interface Query {
+  readonly sql: string;
+  readonly names: readonly string[];
+}
+
+export interface Layout<Name extends string> {
   readonly migrations: readonly string[];
-  readonly queries: Readonly<Record<Query, string>>;
+  readonly queries: Readonly<Record<Name, Query>>;
 }
 
 /** One SQLite file of a store, migrated, with each statement prepared on first use. */
-export class Database<Query extends string> {
+export class Database<Name extends string> {
   readonly path: string;
   /** @internal Left out of the declarations, since users do not have the types of the driver. */
   readonly connection: Connection;
-  private readonly layout: Layout<Query>;
-  private readonly prepared = new Map<string, ReturnType<Connection["prepare"]>>();
+  private readonly layout: Layout<Name>;
+  private readonly prepared = new Map<string, Statement>();
   private syncing = false;
   private syncs = 0;
 
-  constructor(path: string, applicationId: number, layout: Layout<Query>) {
+  constructor(path: string, applicationId: number, layout: Layout<Name>) {
     this.path = path;
     this.layout = layout;
     let connection: Connection | undefined;
@@ -43,33 +51,33 @@ export class Database<Query extends string> {
     }
   }
 
-  get<Row>(query: Query, params: object): Row | undefined {
-    return this.use(this.layout.queries[query], (statement) => statement.get(params) as Row | undefined);
+  get<Row>(query: Name, params: object): Row | undefined {
+    return this.execute("get", query, params) as Row | undefined;
   }
 
-  all<Row>(query: Query, params: object): Row[] {
-    return this.use(this.layout.queries[query], (statement) => statement.all(params) as Row[]);
+  all<Row>(query: Name, params: object): Row[] {
+    return this.execute("all", query, params) as Row[];
   }
 
-  run(query: Query, params: object): { readonly changes: number; readonly lastInsertRowid: number | bigint } {
-    return this.use(this.layout.queries[query], (statement) => statement.run(params));
+  run(query: Name, params: object): Written {
+    return this.execute("run", query, params) as Written;
   }
 
   /** Changes whenever another connection has committed. */
   get dataVersion(): number {
-    return this.use("pragma data_version", (statement) => statement.pluck().get([]) as number);
+    return this.use("pragma data_version", (statement) => statement.pluck().get() as number);
   }
 
   /** Whether the commits from here on reach the disk before they return. A synced commit makes all before it durable. */
   setSync(sync: boolean): void {
-    if (sync !== this.syncing) this.connection.exec(`pragma synchronous = ${sync ? "full" : "normal"}`);
+    if (sync !== this.syncing) this.connection.exec(sync ? "pragma synchronous = full" : "pragma synchronous = normal");
     this.syncing = sync;
     if (sync && ++this.syncs % SYNCS_PER_CHECKPOINT === 0) this.use("pragma wal_checkpoint(passive)", runBare);
   }
 
   /** A writer takes its lock at once, since a reader that turns writer fails instead of waiting. */
   transaction<T>(work: () => T, mode: "immediate" | "deferred" = "immediate"): T {
-    this.use(`begin ${mode}`, runBare);
+    this.use(mode === "immediate" ? "begin immediate" : "begin", runBare);
     try {
       const result = work();
       this.use("commit", runBare);
@@ -85,14 +93,20 @@ export class Database<Query extends string> {
     this.use("vacuum", runBare);
     this.connection.exec(`pragma busy_timeout = ${READER_PATIENCE_MS}`);
     try {
-      if (this.use("pragma wal_checkpoint(truncate)", (statement) => statement.pluck().get([])))
+      if (this.use("pragma wal_checkpoint(truncate)", (statement) => statement.pluck().get()))
         throw new StoreError("busy", `Another connection is in the middle of reading ${this.path}.`);
     } finally {
       this.connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
     }
   }
 
-  private use<T>(sql: string, work: (statement: ReturnType<Connection["prepare"]>) => T): T {
+  private execute(how: "get" | "all" | "run", query: Name, params: object): unknown {
+    const { sql, names } = this.layout.queries[query];
+    const values = names.map((name) => (params as Record<string, unknown>)[name]);
+    return this.use(sql, (statement) => statement[how](...values));
+  }
+
+  private use<T>(sql: string, work: (statement: Statement) => T): T {
     try {
       let statement = this.prepared.get(sql);
       if (!statement) this.prepared.set(sql, (statement = this.connection.prepare(sql)));
@@ -152,7 +166,7 @@ const CAUSES: readonly [RegExp, [StoreError["code"], string]][] = [
   [/^SQLITE_BUSY/, ["busy", "is kept locked by another process"]],
 ];
 
-const runBare = (statement: ReturnType<Connection["prepare"]>): unknown => statement.run([]);
+const runBare = (statement: Statement): unknown => statement.run();
 
 function createPrivately(path: string): void {
   try {

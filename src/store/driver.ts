@@ -3,6 +3,7 @@ import Database from "better-sqlite3";
 import { StoreError } from "../domain/errors.ts";
 
 export type Connection = Database.Database;
+export type Statement = Database.Statement;
 
 /** The file from which the driver is found. A user's CommonJS bundle has no `import.meta.url`. */
 export const DRIVER_BASE: string = import.meta.url ?? __filename;

@@ -6,48 +6,174 @@ export const execution = {
     "CREATE TRIGGER log_is_immutable BEFORE UPDATE OF key, run, seq, body, hash ON log\nBEGIN SELECT raise(ABORT, 'events are immutable'); END;\n\nCREATE TRIGGER log_is_kept BEFORE DELETE ON log\nWHEN (SELECT archive FROM runs WHERE no = old.run) IS NOT 'pruned'\nBEGIN SELECT raise(ABORT, 'events are removed only by pruning their run'); END;\n\nCREATE TRIGGER log_is_indexed AFTER INSERT ON log\nWHEN NOT EXISTS (SELECT 1 FROM spans WHERE run = new.run AND first > new.key - 32)\nBEGIN INSERT INTO spans VALUES (new.run, new.key); END;\n\nCREATE VIEW batches AS\nSELECT runs.id AS run, log.seq, log.body, log.hash, log.data\nFROM runs\nCROSS JOIN spans ON spans.run = runs.no\nCROSS JOIN log ON log.key BETWEEN spans.first AND spans.first + 31 AND log.run = runs.no;\n\nCREATE VIEW events AS\nSELECT run,\n  seq + event.key AS seq,\n  body ->> 'at' AS at,\n  body ->> 'planVersion' AS plan_version,\n  event.value ->> 'type' AS type,\n  event.value ->> 'instance' AS instance,\n  event.value AS event\nFROM batches, json_each(body, '$.events') AS event;\n\nCREATE VIEW run_values AS\nSELECT run,\n  entry.value ->> 'ref' AS ref,\n  coalesce(entry.value -> 'value', (SELECT content FROM blobs WHERE hash = entry.value ->> 'blob')) AS json\nFROM batches, json_each(data) AS entry;\n"
   ],
   "queries": {
-    "insertRun": "insert into \"runs\" (\"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\") values (null, @id, @plan, @labels, @parent, @lineage, @status, @startedAt, @updatedAt, @endedAt, @seq, @head, @microUsd, @tokens, @requests, @owner, @held, @epoch, @wakeAt, null) on conflict do nothing",
-    "updateRun": "update \"runs\" set \"plan\" = @plan, \"status\" = @status, \"updatedAt\" = @updatedAt, \"endedAt\" = @endedAt, \"seq\" = @seq, \"head\" = @head, \"microUsd\" = @microUsd, \"tokens\" = @tokens, \"requests\" = @requests, \"owner\" = @owner, \"held\" = @held, \"wakeAt\" = @wakeAt where (\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch)",
-    "claimRun": "update \"runs\" set \"owner\" = @owner, \"held\" = 1, \"epoch\" = \"runs\".\"epoch\" + 1 where (\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch)",
-    "releaseRun": "update \"runs\" set \"owner\" = null, \"held\" = 0, \"wakeAt\" = 0 where (\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch)",
-    "keepRun": "update \"runs\" set \"owner\" = @owner where ((\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch) and \"runs\".\"held\" = 0)",
-    "holdsRun": "select \"no\" from \"runs\" where (\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch)",
-    "runById": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where \"runs\".\"id\" = @id",
-    "lineageOf": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" = @root or \"runs\".\"lineage\" = @root)",
-    "forksAfter": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"lineage\" = @root and \"runs\".\"no\" > @no)",
-    "unfinishedRuns": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where \"runs\".\"endedAt\" is null",
-    "dueRuns": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"endedAt\" is null and \"runs\".\"owner\" = @owner and \"runs\".\"wakeAt\" <= @now and \"runs\".\"held\" = 0)",
-    "nextWake": "select min(\"wakeAt\") as \"at\" from \"runs\" where (\"runs\".\"endedAt\" is null and \"runs\".\"owner\" = @owner and \"runs\".\"held\" = 0)",
-    "listRuns": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" < @before and (@statuses is null or instr(@statuses, \"runs\".\"status\")) and (@plan is null or \"runs\".\"plan\" = @plan) and (@since is null or \"runs\".\"startedAt\" >= @since) and (@until is null or \"runs\".\"startedAt\" < @until) and (@label is null or instr(\"runs\".\"labels\", @label)) and (@labels is null or not exists (select 1 from json_each(@labels) wanted where not exists\n  (select 1 from json_each(\"runs\".\"labels\") label where label.key = wanted.key and label.value = wanted.value))) and \"runs\".\"archive\" is not 'pruned') order by \"runs\".\"no\" desc limit @limit",
-    "append": "insert or ignore into \"log\" (run, seq, body, hash, data)\n    values ((select no from \"runs\" where (\"runs\".\"no\" = @no and \"runs\".\"epoch\" = @epoch)), @seq, @body, @hash, @data)",
-    "readLog": "select \"log\".\"key\", \"log\".\"seq\", \"log\".\"body\", \"log\".\"hash\", \"log\".\"data\" from \"spans\" cross join \"log\" where (\"spans\".\"run\" = @no and \"spans\".\"first\" > @after - 32 and \"log\".\"key\" between max(\"spans\".\"first\", @after + 1) and \"spans\".\"first\" + 31 and \"log\".\"run\" = \"spans\".\"run\") order by \"spans\".\"first\", \"log\".\"key\" limit @limit",
-    "hasBlob": "select \"hash\" from \"blobs\" where \"blobs\".\"hash\" = @hash",
-    "insertBlob": "insert into \"blobs\" (\"hash\", \"content\") values (@hash, @content) on conflict do nothing",
-    "readBlob": "select \"content\" from \"blobs\" where \"blobs\".\"hash\" = @hash",
-    "insertArtifact": "insert into \"artifacts\" (\"run\", \"hash\") values (@run, @hash) on conflict do nothing",
-    "beat": "insert into \"owners\" (\"id\", \"expiresAt\") values (@id, @expiresAt) on conflict (\"owners\".\"id\") do update set \"expiresAt\" = @expiresAt",
-    "ownerById": "select \"id\", \"expiresAt\" from \"owners\" where \"owners\".\"id\" = @id",
-    "deleteOwners": "delete from \"owners\" where \"owners\".\"id\" = @id or \"owners\".\"expiresAt\" < @expiredBefore",
-    "sendMail": "insert into \"mailbox\" (\"id\", \"run\", \"command\", \"reply\") values (null, @run, @command, null)",
-    "openMail": "select \"mailbox\".\"id\", \"mailbox\".\"command\", \"runs\".\"id\" as \"run\" from \"mailbox\" inner join \"runs\" on \"runs\".\"no\" = \"mailbox\".\"run\" where (\"mailbox\".\"command\" is not null and \"runs\".\"owner\" = @owner and \"runs\".\"held\" = 1) order by \"mailbox\".\"id\"",
-    "answerMail": "update \"mailbox\" set \"command\" = null, \"reply\" = @reply where \"mailbox\".\"id\" = @id",
-    "mailById": "select \"id\", \"run\", \"command\", \"reply\" from \"mailbox\" where \"mailbox\".\"id\" = @id",
-    "deleteMail": "delete from \"mailbox\" where \"mailbox\".\"id\" = @id",
-    "runsAfter": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" > @after and \"runs\".\"archive\" is not 'pruned') order by \"runs\".\"no\" limit @limit",
-    "tombstonesNaming": "select \"id\" from \"runs\" where (\"runs\".\"archive\" = 'pruned' and (instr(\"runs\".\"id\", @text) or instr(\"runs\".\"plan\", @text) or instr(\"runs\".\"parent\", @text)))",
-    "markImported": "update \"runs\" set \"archive\" = 'imported' where \"runs\".\"no\" = @no",
-    "markPruned": "update \"runs\" set \"labels\" = null, \"owner\" = null, \"held\" = 0, \"epoch\" = \"runs\".\"epoch\" + 1, \"wakeAt\" = null, \"archive\" = 'pruned' where \"runs\".\"no\" = @no",
-    "raiseEpoch": "update \"runs\" set \"epoch\" = \"runs\".\"epoch\" + 1 where \"runs\".\"no\" = @no",
-    "replaceLabels": "update \"runs\" set \"labels\" = @labels where \"runs\".\"no\" = @no",
-    "replaceData": "update \"log\" set \"data\" = @data where \"log\".\"key\" = @key",
-    "deleteLog": "delete from \"log\" where \"log\".\"key\" in (select \"log\".\"key\" from \"spans\" cross join \"log\"\n    where \"spans\".\"run\" = @no and \"log\".\"run\" = \"spans\".\"run\"\n    and \"log\".\"key\" between \"spans\".\"first\" and \"spans\".\"first\" + 31)",
-    "deleteSpans": "delete from \"spans\" where \"spans\".\"run\" = @no",
-    "artifactsOf": "select \"hash\" from \"artifacts\" where \"artifacts\".\"run\" = @no",
-    "deleteArtifact": "delete from \"artifacts\" where (\"artifacts\".\"run\" = @no and \"artifacts\".\"hash\" = @hash)",
-    "artifactsOfPruned": "select \"artifacts\".\"run\" as \"no\", \"artifacts\".\"hash\" from \"artifacts\" inner join \"runs\" on \"runs\".\"no\" = \"artifacts\".\"run\" where \"runs\".\"archive\" = 'pruned'",
-    "deleteUnusedBlobs": "delete from \"blobs\" where \"blobs\".\"hash\" not in (\n    select \"artifacts\".\"hash\" from \"artifacts\"\n    union select entry.value ->> 'blob' from \"log\", json_each(\"log\".\"data\") entry\n    where instr(\"log\".\"data\", '\"blob\":') and entry.value ->> 'blob' is not null)",
-    "mailOf": "select \"id\", \"run\", \"command\", \"reply\" from \"mailbox\" where \"mailbox\".\"run\" = @no",
-    "deleteMailOf": "delete from \"mailbox\" where \"mailbox\".\"run\" = @no"
+    "insertRun": {
+      "sql": "insert into \"runs\" (\"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\") values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, null) on conflict do nothing",
+      "names": ["id","plan","labels","parent","lineage","status","startedAt","updatedAt","endedAt","seq","head","microUsd","tokens","requests","owner","held","epoch","wakeAt"]
+    },
+    "updateRun": {
+      "sql": "update \"runs\" set \"plan\" = ?, \"status\" = ?, \"updatedAt\" = ?, \"endedAt\" = ?, \"seq\" = ?, \"head\" = ?, \"microUsd\" = ?, \"tokens\" = ?, \"requests\" = ?, \"owner\" = ?, \"held\" = ?, \"wakeAt\" = ? where (\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?)",
+      "names": ["plan","status","updatedAt","endedAt","seq","head","microUsd","tokens","requests","owner","held","wakeAt","no","epoch"]
+    },
+    "claimRun": {
+      "sql": "update \"runs\" set \"owner\" = ?, \"held\" = 1, \"epoch\" = \"runs\".\"epoch\" + 1 where (\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?)",
+      "names": ["owner","no","epoch"]
+    },
+    "releaseRun": {
+      "sql": "update \"runs\" set \"owner\" = null, \"held\" = 0, \"wakeAt\" = 0 where (\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?)",
+      "names": ["no","epoch"]
+    },
+    "keepRun": {
+      "sql": "update \"runs\" set \"owner\" = ? where ((\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?) and \"runs\".\"held\" = 0)",
+      "names": ["owner","no","epoch"]
+    },
+    "holdsRun": {
+      "sql": "select \"no\" from \"runs\" where (\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?)",
+      "names": ["no","epoch"]
+    },
+    "runById": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where \"runs\".\"id\" = ?",
+      "names": ["id"]
+    },
+    "lineageOf": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" = ? or \"runs\".\"lineage\" = ?)",
+      "names": ["root","root"]
+    },
+    "forksAfter": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"lineage\" = ? and \"runs\".\"no\" > ?)",
+      "names": ["root","no"]
+    },
+    "unfinishedRuns": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where \"runs\".\"endedAt\" is null",
+      "names": []
+    },
+    "dueRuns": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"endedAt\" is null and \"runs\".\"owner\" = ? and \"runs\".\"wakeAt\" <= ? and \"runs\".\"held\" = 0)",
+      "names": ["owner","now"]
+    },
+    "nextWake": {
+      "sql": "select min(\"wakeAt\") as \"at\" from \"runs\" where (\"runs\".\"endedAt\" is null and \"runs\".\"owner\" = ? and \"runs\".\"held\" = 0)",
+      "names": ["owner"]
+    },
+    "listRuns": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" < ? and (? is null or instr(?, \"runs\".\"status\")) and (? is null or \"runs\".\"plan\" = ?) and (? is null or \"runs\".\"startedAt\" >= ?) and (? is null or \"runs\".\"startedAt\" < ?) and (? is null or instr(\"runs\".\"labels\", ?)) and (? is null or not exists (select 1 from json_each(?) wanted where not exists\n  (select 1 from json_each(\"runs\".\"labels\") label where label.key = wanted.key and label.value = wanted.value))) and \"runs\".\"archive\" is not 'pruned') order by \"runs\".\"no\" desc limit ?",
+      "names": ["before","statuses","statuses","plan","plan","since","since","until","until","label","label","labels","labels","limit"]
+    },
+    "append": {
+      "sql": "insert or ignore into \"log\" (run, seq, body, hash, data)\n    values ((select no from \"runs\" where (\"runs\".\"no\" = ? and \"runs\".\"epoch\" = ?)), ?, ?, ?, ?)",
+      "names": ["no","epoch","seq","body","hash","data"]
+    },
+    "readLog": {
+      "sql": "select \"log\".\"key\", \"log\".\"seq\", \"log\".\"body\", \"log\".\"hash\", \"log\".\"data\" from \"spans\" cross join \"log\" where (\"spans\".\"run\" = ? and \"spans\".\"first\" > ? - 32 and \"log\".\"key\" between max(\"spans\".\"first\", ? + 1) and \"spans\".\"first\" + 31 and \"log\".\"run\" = \"spans\".\"run\") order by \"spans\".\"first\", \"log\".\"key\" limit ?",
+      "names": ["no","after","after","limit"]
+    },
+    "hasBlob": {
+      "sql": "select \"hash\" from \"blobs\" where \"blobs\".\"hash\" = ?",
+      "names": ["hash"]
+    },
+    "insertBlob": {
+      "sql": "insert into \"blobs\" (\"hash\", \"content\") values (?, ?) on conflict do nothing",
+      "names": ["hash","content"]
+    },
+    "readBlob": {
+      "sql": "select \"content\" from \"blobs\" where \"blobs\".\"hash\" = ?",
+      "names": ["hash"]
+    },
+    "insertArtifact": {
+      "sql": "insert into \"artifacts\" (\"run\", \"hash\") values (?, ?) on conflict do nothing",
+      "names": ["run","hash"]
+    },
+    "beat": {
+      "sql": "insert into \"owners\" (\"id\", \"expiresAt\") values (?, ?) on conflict (\"owners\".\"id\") do update set \"expiresAt\" = ?",
+      "names": ["id","expiresAt","expiresAt"]
+    },
+    "ownerById": {
+      "sql": "select \"id\", \"expiresAt\" from \"owners\" where \"owners\".\"id\" = ?",
+      "names": ["id"]
+    },
+    "deleteOwners": {
+      "sql": "delete from \"owners\" where \"owners\".\"id\" = ? or \"owners\".\"expiresAt\" < ?",
+      "names": ["id","expiredBefore"]
+    },
+    "sendMail": {
+      "sql": "insert into \"mailbox\" (\"id\", \"run\", \"command\", \"reply\") values (null, ?, ?, null)",
+      "names": ["run","command"]
+    },
+    "openMail": {
+      "sql": "select \"mailbox\".\"id\", \"mailbox\".\"command\", \"runs\".\"id\" as \"run\" from \"mailbox\" inner join \"runs\" on \"runs\".\"no\" = \"mailbox\".\"run\" where (\"mailbox\".\"command\" is not null and \"runs\".\"owner\" = ? and \"runs\".\"held\" = 1) order by \"mailbox\".\"id\"",
+      "names": ["owner"]
+    },
+    "answerMail": {
+      "sql": "update \"mailbox\" set \"command\" = null, \"reply\" = ? where \"mailbox\".\"id\" = ?",
+      "names": ["reply","id"]
+    },
+    "mailById": {
+      "sql": "select \"id\", \"run\", \"command\", \"reply\" from \"mailbox\" where \"mailbox\".\"id\" = ?",
+      "names": ["id"]
+    },
+    "deleteMail": {
+      "sql": "delete from \"mailbox\" where \"mailbox\".\"id\" = ?",
+      "names": ["id"]
+    },
+    "runsAfter": {
+      "sql": "select \"no\", \"id\", \"plan\", \"labels\", \"parent\", \"lineage\", \"status\", \"startedAt\", \"updatedAt\", \"endedAt\", \"seq\", \"head\", \"microUsd\", \"tokens\", \"requests\", \"owner\", \"held\", \"epoch\", \"wakeAt\", \"archive\" from \"runs\" where (\"runs\".\"no\" > ? and \"runs\".\"archive\" is not 'pruned') order by \"runs\".\"no\" limit ?",
+      "names": ["after","limit"]
+    },
+    "tombstonesNaming": {
+      "sql": "select \"id\" from \"runs\" where (\"runs\".\"archive\" = 'pruned' and (instr(\"runs\".\"id\", ?) or instr(\"runs\".\"plan\", ?) or instr(\"runs\".\"parent\", ?)))",
+      "names": ["text","text","text"]
+    },
+    "markImported": {
+      "sql": "update \"runs\" set \"archive\" = 'imported' where \"runs\".\"no\" = ?",
+      "names": ["no"]
+    },
+    "markPruned": {
+      "sql": "update \"runs\" set \"labels\" = null, \"owner\" = null, \"held\" = 0, \"epoch\" = \"runs\".\"epoch\" + 1, \"wakeAt\" = null, \"archive\" = 'pruned' where \"runs\".\"no\" = ?",
+      "names": ["no"]
+    },
+    "raiseEpoch": {
+      "sql": "update \"runs\" set \"epoch\" = \"runs\".\"epoch\" + 1 where \"runs\".\"no\" = ?",
+      "names": ["no"]
+    },
+    "replaceLabels": {
+      "sql": "update \"runs\" set \"labels\" = ? where \"runs\".\"no\" = ?",
+      "names": ["labels","no"]
+    },
+    "replaceData": {
+      "sql": "update \"log\" set \"data\" = ? where \"log\".\"key\" = ?",
+      "names": ["data","key"]
+    },
+    "deleteLog": {
+      "sql": "delete from \"log\" where \"log\".\"key\" in (select \"log\".\"key\" from \"spans\" cross join \"log\"\n    where \"spans\".\"run\" = ? and \"log\".\"run\" = \"spans\".\"run\"\n    and \"log\".\"key\" between \"spans\".\"first\" and \"spans\".\"first\" + 31)",
+      "names": ["no"]
+    },
+    "deleteSpans": {
+      "sql": "delete from \"spans\" where \"spans\".\"run\" = ?",
+      "names": ["no"]
+    },
+    "artifactsOf": {
+      "sql": "select \"hash\" from \"artifacts\" where \"artifacts\".\"run\" = ?",
+      "names": ["no"]
+    },
+    "deleteArtifact": {
+      "sql": "delete from \"artifacts\" where (\"artifacts\".\"run\" = ? and \"artifacts\".\"hash\" = ?)",
+      "names": ["no","hash"]
+    },
+    "artifactsOfPruned": {
+      "sql": "select \"artifacts\".\"run\" as \"no\", \"artifacts\".\"hash\" from \"artifacts\" inner join \"runs\" on \"runs\".\"no\" = \"artifacts\".\"run\" where \"runs\".\"archive\" = 'pruned'",
+      "names": []
+    },
+    "deleteUnusedBlobs": {
+      "sql": "delete from \"blobs\" where \"blobs\".\"hash\" not in (\n    select \"artifacts\".\"hash\" from \"artifacts\"\n    union select entry.value ->> 'blob' from \"log\", json_each(\"log\".\"data\") entry\n    where instr(\"log\".\"data\", '\"blob\":') and entry.value ->> 'blob' is not null)",
+      "names": []
+    },
+    "mailOf": {
+      "sql": "select \"id\", \"run\", \"command\", \"reply\" from \"mailbox\" where \"mailbox\".\"run\" = ?",
+      "names": ["no"]
+    },
+    "deleteMailOf": {
+      "sql": "delete from \"mailbox\" where \"mailbox\".\"run\" = ?",
+      "names": ["no"]
+    }
   }
 };
 
@@ -56,12 +182,33 @@ export const diagnostics = {
     "CREATE TABLE `diagnostics` (\n\t`digest` text PRIMARY KEY NOT NULL,\n\t`run` text NOT NULL,\n\t`at` integer NOT NULL,\n\t`salt` text NOT NULL,\n\t`body` text NOT NULL\n);\n--> statement-breakpoint\nCREATE INDEX `diagnostics_run` ON `diagnostics` (`run`);"
   ],
   "queries": {
-    "insert": "insert into \"diagnostics\" (\"digest\", \"run\", \"at\", \"salt\", \"body\") values (@digest, @run, @at, @salt, @body) on conflict do nothing",
-    "byDigest": "select \"digest\", \"run\", \"at\", \"salt\", \"body\" from \"diagnostics\" where \"diagnostics\".\"digest\" = @digest",
-    "ofRun": "select \"digest\", \"run\", \"at\", \"salt\", \"body\" from \"diagnostics\" where \"diagnostics\".\"run\" = @run order by rowid",
-    "remove": "delete from \"diagnostics\" where \"diagnostics\".\"digest\" = @digest",
-    "handOver": "update \"diagnostics\" set \"run\" = @to where (\"diagnostics\".\"digest\" = @digest and \"diagnostics\".\"run\" = @from)",
-    "removeOfRun": "delete from \"diagnostics\" where \"diagnostics\".\"run\" = @run",
-    "runs": "select distinct \"run\" from \"diagnostics\""
+    "insert": {
+      "sql": "insert into \"diagnostics\" (\"digest\", \"run\", \"at\", \"salt\", \"body\") values (?, ?, ?, ?, ?) on conflict do nothing",
+      "names": ["digest","run","at","salt","body"]
+    },
+    "byDigest": {
+      "sql": "select \"digest\", \"run\", \"at\", \"salt\", \"body\" from \"diagnostics\" where \"diagnostics\".\"digest\" = ?",
+      "names": ["digest"]
+    },
+    "ofRun": {
+      "sql": "select \"digest\", \"run\", \"at\", \"salt\", \"body\" from \"diagnostics\" where \"diagnostics\".\"run\" = ? order by rowid",
+      "names": ["run"]
+    },
+    "remove": {
+      "sql": "delete from \"diagnostics\" where \"diagnostics\".\"digest\" = ?",
+      "names": ["digest"]
+    },
+    "handOver": {
+      "sql": "update \"diagnostics\" set \"run\" = ? where (\"diagnostics\".\"digest\" = ? and \"diagnostics\".\"run\" = ?)",
+      "names": ["to","digest","from"]
+    },
+    "removeOfRun": {
+      "sql": "delete from \"diagnostics\" where \"diagnostics\".\"run\" = ?",
+      "names": ["run"]
+    },
+    "runs": {
+      "sql": "select distinct \"run\" from \"diagnostics\"",
+      "names": []
+    }
   }
 };

@@ -57,7 +57,11 @@ export class Values {
     const entry = `{"ref":"${ref}","salt":"${salt}",${hash === undefined ? `"value":${content}` : `"blob":"${hash}"`}}`;
     this.contents.set(ref, content);
     this.refs.set(content, ref);
-    this.unsaved.set(ref, { ref, entry, large: hash === undefined ? undefined : { ...encoded, hash } });
+    this.unsaved.set(ref, {
+      ref,
+      entry,
+      large: hash === undefined ? undefined : { value: encoded.value, text: encoded.text, hash },
+    });
     return ref;
   }
 

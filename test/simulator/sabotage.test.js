@@ -59,7 +59,7 @@ it.each([
     "earlierScopes.set(path, frames)",
     "continue",
   ],
-  ["the epoch check", /the log forked/, "store/sql.generated.js", /(?<="append":.*)= @epoch/, ">= @epoch", "--store"],
+  ["the epoch check", /the log forked/, "store/sql.generated.js", /(?<="append":[^}]*epoch\\" )=/, ">=", "--store"],
 ])("notices when %s is broken", (_, complaint, ...damage) => {
   const { status, stdout } = withBroken(...damage);
   expect(stdout).toMatch(complaint);
