@@ -62,6 +62,25 @@ async function* memory() {
   }
 }
 
+/** A host that is mostly idle collects garbage while no run is alive, which can cost it the code that V8 compiled. */
+async function* idling() {
+  for (const name of ["chain", "fan-out"]) {
+    const msAfter = (pause) =>
+      withHarness({ actions }, async (harness) => {
+        const samples = [];
+        for (let sample = 0; sample < 15; sample++) {
+          const job = shapes[name](1000);
+          await pause();
+          samples.push(await timed(() => succeed(harness, job)));
+        }
+        return median(samples.slice(10));
+      });
+    const busy = await msAfter(() => setTimeout(100));
+    const idle = await msAfter(settledHeap);
+    yield { shape: name, "ms for 1,000": busy, "after a full collection": idle, ratio: idle / busy };
+  }
+}
+
 async function* manyRuns() {
   async function openAndRun(dir) {
     const samples = [];
@@ -137,4 +156,4 @@ async function* waiting() {
   });
 }
 
-await runSections({ size, memory, runs: manyRuns, waiting });
+await runSections({ size, memory, idling, runs: manyRuns, waiting });

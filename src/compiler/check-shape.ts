@@ -1,5 +1,6 @@
 import { formatPath, isObject, setMember } from "../domain/json.ts";
-import { type Place, quote, type Report, shorten } from "./report.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
+import { type Place, quote, Report, shorten } from "./report.ts";
 import type { ListShape, NamedShape, RecordShape, Shape, TaggedShape } from "./shape.ts";
 
 /**
@@ -155,3 +156,5 @@ class ShapeCheck {
     return inner || this.name;
   }
 }
+
+keepShapes(new ShapeCheck("", new Report()));

@@ -1,6 +1,7 @@
 import type { Expression, Reference } from "../domain/expression.ts";
 import type { Scope } from "../domain/graph.ts";
 import type { Path } from "../domain/json.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
 import type { PlanNode } from "../domain/plan.ts";
 import { toJsonSchema } from "./contract.ts";
 import type { Draft, DraftNode, Site } from "./draft.ts";
@@ -141,3 +142,5 @@ function formulaOf({ formula }: DraftNode): Formula | undefined {
     return undefined;
   }
 }
+
+keepShapes(new Inference({} as Draft, new Map()));

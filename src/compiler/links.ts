@@ -1,6 +1,7 @@
 import type { Lookup } from "../domain/expression.ts";
 import { type Condition, DEFAULT_CASE } from "../domain/graph.ts";
 import type { Json } from "../domain/json.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
 import type { PlanEdge, PlanNode } from "../domain/plan.ts";
 import {
   type Draft,
@@ -14,7 +15,7 @@ import {
 } from "./draft.ts";
 import { NO_NAME } from "./leaves.ts";
 import type { Use } from "./parse-expression.ts";
-import { at, type Place, quote, type Report, shorten, subject } from "./report.ts";
+import { at, type Place, quote, Report, shorten, subject } from "./report.ts";
 
 /** It has a `??`, so its operands may be missing. */
 export const isOptional = (lookup: Lookup): boolean => lookup.operands.length > 1 || lookup.fallback !== undefined;
@@ -159,3 +160,5 @@ class Linker {
     this.report.error("unknown-node", place, `${lead} ${quote(id)}, which is not a node.${mend}`);
   }
 }
+
+keepShapes(new Linker({} as Draft, new Report()));

@@ -3,6 +3,7 @@ import { toCaps } from "../domain/budget.ts";
 import type { Expression } from "../domain/expression.ts";
 import type { Block, Graph, Node } from "../domain/graph.ts";
 import type { Json } from "../domain/json.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
 import { builtIn, type NodeBody, type PlanDocument, type PlanNode, type PlanTemplate } from "../domain/plan.ts";
 import { assemble, type Seal } from "./assemble.ts";
 import { type Draft, type DraftNode, HANDLES_ALL, type Site } from "./draft.ts";
@@ -12,7 +13,7 @@ import { findLoops, tooDeep } from "./loops.ts";
 import { BUILT_IN, EXPIRES_MS, lowerCall, msOr, type Settings, settingsOver } from "./lower-call.ts";
 import { type Catalog, lowerAgent, lowerModelCall, objectOf, settingsOf } from "./lower-model.ts";
 import { parseExpression, type Use } from "./parse-expression.ts";
-import { at, type Place, quote, type Report, subject, TOP } from "./report.ts";
+import { at, type Place, quote, Report, subject, TOP } from "./report.ts";
 
 const RESERVED = new Set(["input", "item", "winner", "winners", "secret", "end"]);
 const NO_HOMES: Block["homes"] = new Map();
@@ -216,3 +217,5 @@ export class Lowering {
     return EMPTY;
   }
 }
+
+keepShapes(new Lowering({} as PlanDocument, {} as Catalog, 0, new Report()));

@@ -1,7 +1,8 @@
 import type { Expression, Lookup } from "../domain/expression.ts";
 import { isList, type Json, type JsonObject } from "../domain/json.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
 import { BadReference, parseText } from "./parse-reference.ts";
-import { type Place, quote, type Report, subject } from "./report.ts";
+import { type Place, quote, Report, subject, TOP } from "./report.ts";
 
 /** A lookup, and the string in the document that holds it. */
 export interface Use extends Place {
@@ -84,3 +85,5 @@ class Parser {
 type Literal = Extract<Expression, { kind: "literal" }>;
 
 const isLiteral = (expression: Expression): expression is Literal => expression.kind === "literal";
+
+keepShapes(new Parser(TOP, [], new Report()));

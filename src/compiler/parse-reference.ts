@@ -1,5 +1,6 @@
 import type { Expression, Lookup, Reference } from "../domain/expression.ts";
 import type { Json } from "../domain/json.ts";
+import { keepShapes } from "../domain/keep-shapes.ts";
 import { suggest } from "../domain/suggest.ts";
 import { ID_CHARACTER } from "./leaves.ts";
 
@@ -25,7 +26,7 @@ export function parseText(text: string): Expression | BadReference {
   const parts: (string | Lookup)[] = [];
   let plain = "";
   for (let open = text.indexOf("${"); open >= 0; open = text.indexOf("${", scanner.position)) {
-    if (text[open - 1] === "$") {
+    if (text.charAt(open - 1) === "$") {
       plain += `${text.slice(scanner.position, open)}{`;
       scanner.position = open + 2;
       continue;
@@ -151,3 +152,5 @@ function parseLiteral(text: string | undefined): Json | undefined {
     return undefined;
   }
 }
+
+keepShapes(new Scanner(""));

@@ -17,11 +17,14 @@ export class Deadlines<K extends object> {
 
   /** `Infinity` when there is none. */
   get next(): number {
-    while (this.heap.size > 0 && this.heap.peek()!.key === undefined) this.heap.pop();
-    return this.heap.peek()?.at ?? Infinity;
+    if (this.entries.size === 0) return Infinity;
+    let first = this.heap.peek()!;
+    for (; first.key === undefined; first = this.heap.peek()!) this.heap.pop();
+    return first.at;
   }
 
   set(key: K, at: number): void {
+    if (this.entries.get(key)?.at === at) return;
     this.delete(key);
     const entry = { at, key };
     this.entries.set(key, entry);

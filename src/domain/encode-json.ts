@@ -1,4 +1,5 @@
 import { formatPath, type Json, setMember } from "./json.ts";
+import { keepShapes } from "./keep-shapes.ts";
 
 /** A value that JSON cannot hold without loss, or that is past a limit. The message names the path. */
 export class UnstorableValue extends Error {}
@@ -142,3 +143,5 @@ class Copier {
 
 const hasToJson = (value: unknown): value is { toJSON(): unknown } =>
   typeof value === "object" && value !== null && typeof (value as { toJSON?: unknown }).toJSON === "function";
+
+keepShapes(new Copier("", { maxDepth: 0, maxBytes: 0 }));

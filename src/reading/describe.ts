@@ -179,7 +179,7 @@ export const describeEffect = (values: Values, effect: Effect): View.EffectView 
 });
 
 export const describeRequests = (run: RunRecord): View.RequestView[] =>
-  Array.from(run.state.requests.values(), (request) => describeRequest(run, request));
+  [...run.state.requests.values()].map((request) => describeRequest(run, request));
 
 function describeRequest({ id: runId, values }: RunRecord, request: Request): View.RequestView {
   const { id, kind, instance, openedAt, expiresAt } = request;

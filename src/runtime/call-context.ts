@@ -1,13 +1,13 @@
 import { toUsd } from "../domain/budget.ts";
 import { UsageError } from "../domain/errors.ts";
 import type { ActionContext } from "./action.ts";
-import type { JobFiber } from "./job-fiber.ts";
+import type { RunningJob } from "./running-job.ts";
 
 type Context = ActionContext<unknown>;
 
 /** The `ctx` of one job. Its costly members are made on first use, yet are its own, so that `{ ...ctx }` has them. */
 export class CallContext implements Context {
-  readonly #fiber: JobFiber;
+  readonly #running: RunningJob;
   readonly #keyOf: () => string;
   readonly runId: string;
   readonly instance: string;
@@ -15,28 +15,27 @@ export class CallContext implements Context {
   readonly budget: Context["budget"];
   readonly charge: Context["charge"];
   readonly emit: Context["emit"];
+  readonly artifacts: Context["artifacts"];
   declare readonly signal: AbortSignal;
   declare readonly key: string;
-  declare readonly artifacts: Context["artifacts"];
 
   // Shared by every context: getters written in an object literal would give each its own shape, at 2 µs a call.
-  static readonly #signal = lazily((context) => context.#fiber.signal);
+  static readonly #signal = lazily((context) => context.#running.signal);
   static readonly #key = lazily((context) => context.#keyOf());
-  static readonly #artifacts = lazily((context) => artifactsOf(context.#fiber));
 
-  constructor(fiber: JobFiber, keyOf: () => string) {
-    const { live, job } = fiber;
-    this.#fiber = fiber;
+  constructor(running: RunningJob, keyOf: () => string) {
+    const { live, job } = running;
+    this.#running = running;
     this.#keyOf = keyOf;
     this.runId = live.id;
     this.instance = (job.instance ?? job.effect?.instance)?.path ?? "";
     this.services = live.host.options.services ?? {};
     this.budget = { usd: toUsd(job.reserved.microUsd), tokens: job.reserved.tokens, deadline: job.deadline };
-    this.charge = (usage) => fiber.charge(usage);
-    this.emit = (data) => fiber.emit(data);
+    this.charge = (usage) => running.charge(usage);
+    this.emit = (data) => running.emit(data);
+    this.artifacts = artifactsOf(running);
     Object.defineProperty(this, "signal", CallContext.#signal);
     Object.defineProperty(this, "key", CallContext.#key);
-    Object.defineProperty(this, "artifacts", CallContext.#artifacts);
   }
 }
 
@@ -49,7 +48,7 @@ function lazily(make: (context: CallContext) => unknown): PropertyDescriptor {
   };
 }
 
-function artifactsOf({ live, blobs }: JobFiber): Context["artifacts"] {
+function artifactsOf({ live, place: { blobs } }: RunningJob): Context["artifacts"] {
   const { limits, secrets } = live.host;
   return {
     async put(bytes) {

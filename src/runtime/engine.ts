@@ -10,12 +10,13 @@ import { Leases } from "../store/leases.ts";
 import { findRun, type RunRow } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Host } from "./host.ts";
-import { type JobListener, Launcher } from "./launcher.ts";
+import { Launcher } from "./launcher.ts";
 import { LiveRun, type Tenure } from "./live-run.ts";
 import { Loop } from "./loop.ts";
 import { PausedRuns } from "./paused-runs.ts";
 import { Plans } from "./plans.ts";
 import { Pools } from "./pools.ts";
+import type { JobListener } from "./running-job.ts";
 import { Watch } from "./watch.ts";
 
 export const DEFAULT_LEASE_MS = 20_000;

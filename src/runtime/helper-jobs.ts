@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import { modelSpecs } from "../compiler/model-spec.ts";
 import { PlanError } from "../domain/errors.ts";
 import type { Failure } from "../domain/failure.ts";
@@ -18,9 +17,9 @@ import { needsPlanner } from "../recovery/replan.ts";
 import type { Outcome } from "../scheduler/input.ts";
 import type { Diagnostics } from "../store/diagnostics.ts";
 import { CallContext } from "./call-context.ts";
-import { failed, type Working } from "./calls.ts";
+import { failed } from "./calls.ts";
 import { Fault } from "./faults.ts";
-import type { JobFiber } from "./job-fiber.ts";
+import type { RunningJob, Working } from "./running-job.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { Helper } from "./options.ts";
 import type { Plans } from "./plans.ts";
@@ -31,23 +30,27 @@ import { budgetLeft, proposeFromPlanner, proposeFromRevision } from "./propose.t
 type Notes = Pick<Diagnostics, "read">;
 
 function consult<Asked>(
-  fiber: JobFiber,
+  running: RunningJob,
   helper: Helper<Asked, unknown, unknown> | undefined,
   asked: Asked,
   conclude: (answer: unknown) => Outcome,
 ): Working {
-  const { signal, runId, services, budget, charge } = new CallContext(fiber, () => "");
+  const { signal, runId, services, budget, charge } = new CallContext(running, () => "");
   const run = typeof helper === "object" ? helper.run : helper;
-  const answered = fiber.call(() => run?.(asked, { signal, runId, services, budget, charge }));
-  return Effect.catch(
-    Effect.flatMap(answered, (answer) => Effect.try({ try: () => conclude(answer), catch: (error) => error })),
-    (error) => failed(fiber, error, "none"),
-  );
+  const refused = (error: unknown): Outcome => failed(running, error, "none");
+  const answered = (answer: unknown): Outcome => {
+    try {
+      return conclude(answer);
+    } catch (error) {
+      return refused(error);
+    }
+  };
+  return running.call(() => run?.(asked, { signal, runId, services, budget, charge }), answered, refused);
 }
 
-export function diagnose(fiber: JobFiber, instance: Instance, notes: Notes): Working {
-  const { live } = fiber;
-  return consult(fiber, live.host.options.diagnoser, reportOn(live, instance, notes), (answer) => {
+export function diagnose(running: RunningJob, instance: Instance, notes: Notes): Working {
+  const { live } = running;
+  return consult(running, live.host.options.diagnoser, reportOn(live, instance, notes), (answer) => {
     const { level, confidence, cause } = (isObject(answer) ? answer : {}) as Partial<Diagnosis>;
     if (
       !level ||
@@ -74,10 +77,10 @@ function outgrows({ host }: LiveRun, { node }: Instance, { params }: Patch): str
   return params.maxOutputTokens <= most ? undefined : `a patch cannot raise maxOutputTokens above ${most}`;
 }
 
-export function patch(fiber: JobFiber, instance: Instance, notes: Notes): Working {
-  const { live } = fiber;
+export function patch(running: RunningJob, instance: Instance, notes: Notes): Working {
+  const { live } = running;
   const patcher = takesFeedback(instance) ? complain : live.host.options.patcher;
-  return consult(fiber, patcher, reportOn(live, instance, notes), (answer) => {
+  return consult(running, patcher, reportOn(live, instance, notes), (answer) => {
     if (answer === undefined || answer === null) return { is: "declined" };
     const encoded = live.host.encode(answer, "patch");
     const problem = patchProblem(encoded.value, instance.node) ?? outgrows(live, instance, encoded.value as Patch);
@@ -87,13 +90,13 @@ export function patch(fiber: JobFiber, instance: Instance, notes: Notes): Workin
 }
 
 /** Each refused answer is followed by another call that is told why, so checking and repairing is bounded by `replans`. */
-export function plan(fiber: JobFiber, plans: Plans, notes: Notes): Working {
-  const { live } = fiber;
+export function plan(running: RunningJob, plans: Plans, notes: Notes): Working {
+  const { live } = running;
   const { state } = live;
   if (!needsPlanner(state))
-    return consult(fiber, undefined, undefined, () => proposeFromRevision(live, plans, state.revision!));
+    return consult(running, undefined, undefined, () => proposeFromRevision(live, plans, state.revision!));
   return consult(
-    fiber,
+    running,
     live.helpers.plan && live.host.plannerFor(state.goal !== undefined),
     planRequest(live, notes),
     (answer) => {

@@ -1,15 +1,12 @@
 import type * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Exit from "effect/Exit";
-import * as Cause from "effect/Cause";
 import type { Job } from "../projections/jobs.ts";
-import type { Input } from "../scheduler/input.ts";
 import type { Diagnostics } from "../store/diagnostics.ts";
 import * as Calls from "./calls.ts";
 import * as Helpers from "./helper-jobs.ts";
-import { type ArtifactStore, JobFiber } from "./job-fiber.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { Plans } from "./plans.ts";
+import { type ArtifactStore, type JobListener, RunningJob, type Working, type Workplace } from "./running-job.ts";
 
 /** The part of a store that jobs use. */
 export interface JobStore {
@@ -17,65 +14,49 @@ export interface JobStore {
   readonly diagnostics: Pick<Diagnostics, "read">;
 }
 
-/** Where jobs report to. */
-export interface JobListener {
-  submit(live: LiveRun, input: Input): void;
-  /** For a run that may have been let go of since. */
-  tell(id: string, input: (live: LiveRun) => Input): void;
-  drop(live: LiveRun, error: unknown): void;
-}
-
-/** Starts each job as a fiber, and reports how it ended. */
+/** Starts and aborts jobs. */
 export class Launcher {
   /** Aborted jobs whose code is still stopping. */
   readonly stopping = new Set<Promise<void>>();
-  private readonly fork: ReturnType<typeof Effect.runForkWith<never>>;
+  readonly place: Workplace;
   private readonly store: JobStore;
   private readonly plans: Plans;
-  private readonly listener: JobListener;
 
   /** `context` is all that an Effect action can ask for. The store is not in it. */
   constructor(context: Context.Context<never>, store: JobStore, plans: Plans, listener: JobListener) {
-    this.fork = Effect.runForkWith(context);
+    this.place = { blobs: store.blobs, listener, fork: Effect.runForkWith(context) };
     this.store = store;
     this.plans = plans;
-    this.listener = listener;
   }
 
-  launch(live: LiveRun, job: Job): JobFiber {
-    const running = new JobFiber(live, job, this.store.blobs);
+  launch(live: LiveRun, job: Job): RunningJob {
+    const running = new RunningJob(live, job, this.place);
     live.jobs.set(job.id, running);
-    const fiber = this.fork(Effect.suspend(() => this.work(running)));
-    running.fiber = fiber;
-    fiber.addObserver((exit) => {
-      if (running.over) return;
-      running.finish();
-      if (Exit.isSuccess(exit))
-        this.listener.submit(live, { type: "result", job: job.id, outcome: exit.value, cost: running.reported });
-      else this.listener.drop(live, Cause.squash(exit.cause));
-    });
+    running.proceed(this.work, running);
     return running;
   }
 
-  abort(running: JobFiber): void {
+  abort(running: RunningJob): void {
     if (running.over) return;
     const { live, job, fiber } = running;
     running.abort();
-    const stopped = new Promise<unknown>((resolve) => fiber!.addObserver(resolve)).then(async () => {
-      if (job.kind !== "attempt" || !job.instance!.effect) return;
-      const late = await running.pending?.then(
-        (value) => ({ value }),
-        () => undefined,
-      );
-      this.reportStop(live, job, late);
-    });
+    const stopped = new Promise<unknown>((resolve) => (fiber ? fiber.addObserver(resolve) : resolve(undefined))).then(
+      async () => {
+        if (job.kind !== "attempt" || !job.instance!.effect) return;
+        const late = await running.pending?.then(
+          (value) => ({ value }),
+          () => undefined,
+        );
+        this.reportStop(live, job, late);
+      },
+    );
     this.stopping.add(stopped);
     void stopped.then(() => this.stopping.delete(stopped));
   }
 
   /** Only once a call has stopped can "not happened" be believed. What it returned late is kept as evidence. */
   reportStop({ id }: LiveRun, job: Job, late?: { readonly value: unknown }): void {
-    this.listener.tell(id, (live) => ({
+    this.place.listener.tell(id, (live) => ({
       type: "stopped",
       effect: job.id,
       returned: late && true,
@@ -83,7 +64,7 @@ export class Launcher {
     }));
   }
 
-  private work(running: JobFiber): Calls.Working {
+  private readonly work = (running: RunningJob): Working => {
     const instance = running.job.instance!;
     switch (running.job.kind) {
       case "attempt":
@@ -103,5 +84,5 @@ export class Launcher {
       case "plan":
         return Helpers.plan(running, this.plans, this.store.diagnostics);
     }
-  }
+  };
 }

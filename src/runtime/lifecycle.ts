@@ -10,6 +10,7 @@ import type { CloseOptions } from "./api.ts";
 import { type Task, task } from "./effectful.ts";
 import { closedError, Engine } from "./engine.ts";
 import type { Host } from "./host.ts";
+import { keepSampleRun } from "./sample-run.ts";
 import { tick } from "./tick.ts";
 
 const DEFAULT_GRACE_MS = 10_000;
@@ -23,6 +24,7 @@ export interface Opened {
 export function open(host: Host, context: Context.Context<never>, store?: Store): Task<Opened> {
   return task(() => {
     const { options } = host;
+    keepSampleRun();
     const engine = new Engine(host, store ?? new Store(options.dir ?? ".graph-harness", options.create), context);
     const loop = Effect.runFork(engine.loop.run(() => tick(engine)));
     let closing: Fiber.Fiber<void, Effect.Error<Task<void>>> | undefined;
@@ -89,7 +91,8 @@ function shut(engine: Engine): void {
 export function halt(engine: Engine): void {
   engine.phase = "closed";
   for (const live of engine.live.values()) engine.letGo(live, Effect.fail(closedError()));
-  engine.loop.arm(Infinity);
+  engine.loop.poolsAt = Infinity;
+  engine.loop.arm();
   engine.watch.notifyAll();
   engine.watch.stop();
 }

@@ -19,7 +19,7 @@ import type { Order } from "./api.ts";
 import { explain, isActionError } from "./faults.ts";
 import { Feed } from "./feed.ts";
 import type { Host } from "./host.ts";
-import type { JobFiber } from "./job-fiber.ts";
+import type { RunningJob } from "./running-job.ts";
 import type { Pools } from "./pools.ts";
 import { YoungerRuns } from "./younger-runs.ts";
 
@@ -85,8 +85,8 @@ export class LiveRun implements World, RunRecord {
   failedCommits = 0;
   retry: NodeJS.Timeout | undefined;
 
-  /** The run's scope: these fibers are interrupted before the run is let go of. */
-  readonly jobs = new Map<number, JobFiber>();
+  /** The run's scope: these are aborted before the run is let go of. */
+  readonly jobs = new Map<number, RunningJob>();
   /** False if another process has the run instead. */
   readonly stored = Deferred.makeUnsafe<boolean, HarnessError>();
   released = Deferred.makeUnsafe<boolean, HarnessError>();

@@ -14,6 +14,8 @@ export class Loop {
   private readonly marked = new Set<LiveRun>();
   private readonly latch = Latch.makeUnsafe();
   private readonly clock: Clock;
+  /** When a pool has room again for a run that waits for it. */
+  poolsAt = Infinity;
   private timerAt = Infinity;
   private cancelTimer: (() => void) | undefined;
 
@@ -29,8 +31,9 @@ export class Loop {
     const slice = Effect.callback<void>((resume) => {
       const until = performance.now() + SLICE_MS;
       const goOn = (): void => {
-        if (this.marked.size === 0 || performance.now() > until) resume(Effect.void);
-        else turn();
+        if (this.marked.size > 0 && performance.now() < until) return turn();
+        this.arm();
+        resume(Effect.void);
       };
       // A lone job that has finished has nothing to wait for, and `nextTick` costs a tenth of its whole step.
       const afterMicrotasks = (): void => (this.hasAllResults ? goOn() : process.nextTick(goOn));
@@ -79,10 +82,10 @@ export class Loop {
     }
   }
 
-  /** A timer that is due sooner is left alone: waking early costs less than setting a timer at every commit. */
-  arm(alsoAt: number): void {
+  /** A timer that is due sooner is left alone: waking early costs less than setting a timer after every slice. */
+  arm(): void {
     if (this.marked.size > 0) this.wake();
-    const at = Math.min(this.deadlines.next, alsoAt);
+    const at = Math.min(this.deadlines.next, this.poolsAt);
     if (at >= this.timerAt && at !== Infinity) return;
     this.cancelTimer?.();
     this.timerAt = at;

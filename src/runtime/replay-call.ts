@@ -152,7 +152,7 @@ export class ReplayCaller {
   /** An Effect runs with the harness's services, as it does in a run. */
   private async settle(result: unknown, signal: AbortSignal): Promise<unknown> {
     if (!Effect.isEffect(result)) return result;
-    const fiber = this.engine.launcher["fork"](Effect.scoped(result as Effect.Effect<unknown, unknown>), { signal });
+    const fiber = this.engine.launcher.place.fork(Effect.scoped(result as Effect.Effect<unknown, unknown>), { signal });
     const exit = await new Promise<Exit.Exit<unknown, unknown>>((resolve) => fiber.addObserver(resolve));
     if (Exit.isSuccess(exit)) return exit.value;
     throw Cause.squash(exit.cause);

@@ -30,7 +30,7 @@ export function tick(engine: Engine): void {
   }
   if (turns.length > 0) commitTurns(engine, turns);
   for (const turn of retries) commitTurns(engine, [turn]);
-  loop.arm(pools.wake(now, loop.mark));
+  loop.poolsAt = pools.wake(now, loop.mark);
 }
 
 function takeTurn(engine: Engine, live: LiveRun, now: number): Turn | undefined {

@@ -80,7 +80,7 @@ export class Run implements Watcher {
     apply(state, event, world.now);
     const { batches } = this.decisions;
     const { planVersion, seq } = state;
-    const last = batches[batches.length - 1];
+    const last = batches.at(-1);
     if (last?.at === world.now && last.planVersion === planVersion && last.events.length < MAX_BATCH_EVENTS) {
       last.events.push(event);
     } else batches.push({ seq, at: world.now, planVersion, events: [event] });

@@ -18,9 +18,8 @@ export function step(run: Run, inputs: readonly Input[] = []): void {
   for (const input of inputs) accept(run, input);
   run.deferred.reopen();
   // After the inputs, so that a result that has arrived is not thrown away for being a moment late.
-  for (const deadlines of [run.timers, run.expiries]) {
-    for (let due = deadlines.takeDue(run.world.now); due; due = deadlines.takeDue(run.world.now)) run.changed(due);
-  }
+  wakeDue(run, run.timers);
+  wakeDue(run, run.expiries);
   while (drainAgenda(run)) {
     const { seq } = run.state;
     if (run.questions.size > 0) return;
@@ -33,6 +32,10 @@ export function step(run: Run, inputs: readonly Input[] = []): void {
 }
 
 const isWaking = (input: Input): boolean => input.type === "interrupt" && input.cause === "sleep";
+
+function wakeDue(run: Run, deadlines: Run["timers"]): void {
+  while (deadlines.next <= run.world.now) run.changed(deadlines.takeDue(run.world.now)!);
+}
 
 /** False if the fuel ran out first. */
 function drainAgenda(run: Run): boolean {

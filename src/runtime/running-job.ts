@@ -1,11 +1,13 @@
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
 import type * as Fiber from "effect/Fiber";
 import { type Cost, type Price, toCost } from "../domain/budget.ts";
 import { UsageError } from "../domain/errors.ts";
 import type { Json } from "../domain/json.ts";
 import { PRICE } from "../domain/option-rules.ts";
 import { type Job, poolOf } from "../projections/jobs.ts";
+import type { Input, Outcome } from "../scheduler/input.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** Where `ctx.artifacts` keeps its bytes, by their hash. */
@@ -14,26 +16,46 @@ export interface ArtifactStore {
   content(hash: string): string | Uint8Array | Promise<Uint8Array>;
 }
 
+/** Where jobs report to. */
+export interface JobListener {
+  submit(live: LiveRun, input: Input): void;
+  /** For a run that may have been let go of since. */
+  tell(id: string, input: (live: LiveRun) => Input): void;
+  drop(live: LiveRun, error: unknown): void;
+}
+
+/** What all the jobs of a harness share. */
+export interface Workplace {
+  readonly blobs: ArtifactStore;
+  readonly listener: JobListener;
+  readonly fork: ReturnType<typeof Effect.runForkWith<never>>;
+}
+
+/** How a job ended, or nothing while it waits for the user's code. Only a store that cannot be read makes one throw. */
+export type Working = Outcome | undefined;
+type Next<T = unknown> = (given: T) => Working;
+
 /** One job while it runs: what the user's code reports, and the means to stop it. */
-export class JobFiber {
+export class RunningJob {
   readonly live: LiveRun;
   readonly job: Job;
   readonly pool: string | undefined;
+  /** Only for code that returns an Effect. */
   fiber: Fiber.Fiber<unknown, unknown> | undefined;
   reported: Cost | undefined;
-  /** The user's promise, which cannot be interrupted and so may outlast the fiber. */
+  /** The user's promise, which cannot be interrupted and so may outlast the job. */
   pending: PromiseLike<unknown> | undefined;
   over = false;
-  readonly blobs: ArtifactStore;
+  readonly place: Workplace;
   /** Made on first use: most calls never look at their signal, and one costs more than the rest of a job. */
   private controller: AbortController | undefined;
   private aborted = false;
   private unsent = "";
 
-  constructor(live: LiveRun, job: Job, blobs: ArtifactStore) {
+  constructor(live: LiveRun, job: Job, place: Workplace) {
     this.live = live;
     this.job = job;
-    this.blobs = blobs;
+    this.place = place;
     this.pool = poolOf(job);
   }
 
@@ -44,29 +66,49 @@ export class JobFiber {
     this.fiber?.interruptUnsafe();
   }
 
+  /** Takes the job's next step unless it was aborted, and reports the outcome if that was its last. */
+  proceed<T>(next: Next<T>, given: T): void {
+    if (this.over) return;
+    const { live, job, place } = this;
+    let outcome: Working;
+    try {
+      outcome = next(given);
+    } catch (error) {
+      this.finish();
+      return place.listener.drop(live, error);
+    }
+    if (!outcome || this.over) return;
+    this.finish();
+    place.listener.submit(live, { type: "result", job: job.id, outcome, cost: this.reported });
+  }
+
   /** Calls the user's code, which may return a value, a promise or an Effect. Whatever it throws is the failure. */
-  call(code: () => unknown): Effect.Effect<unknown, unknown> {
+  call(code: () => unknown, onValue: Next, onError: Next): Working {
     let result: unknown;
     try {
       result = code();
     } catch (error) {
-      return Effect.fail(error);
+      return onError(error);
     }
     if (Effect.isEffect(result)) {
-      return Effect.catchCause(Effect.scoped(result as Effect.Effect<unknown, unknown>), (cause) =>
-        Effect.fail(Cause.squash(cause)),
+      this.fiber = this.place.fork(Effect.scoped(result as Effect.Effect<unknown, unknown>));
+      this.fiber.addObserver((exit) =>
+        Exit.isSuccess(exit) ? this.proceed(onValue, exit.value) : this.proceed(onError, Cause.squash(exit.cause)),
       );
+      return undefined;
     }
     if (typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then !== "function")
-      return Effect.succeed(result);
+      return onValue(result);
     // Resolved once, because some thenables (query builders) do their work again at each `then`.
-    const pending = (this.pending = Promise.resolve(result));
-    return Effect.callback((resume) => {
-      pending.then(
-        (value) => resume(Effect.succeed(value)),
-        (error: unknown) => resume(Effect.fail(error)),
-      );
-    });
+    return this.wait((this.pending = Promise.resolve(result)), onValue, onError);
+  }
+
+  wait(promise: PromiseLike<unknown>, onValue: Next, onError: Next): Working {
+    promise.then(
+      (value) => this.proceed(onValue, value),
+      (error: unknown) => this.proceed(onError, error),
+    );
+    return undefined;
   }
 
   get signal(): AbortSignal {
@@ -76,7 +118,7 @@ export class JobFiber {
   }
 
   /** The job's code has finished, so nothing can complete a secret in what was held back. */
-  finish(): void {
+  private finish(): void {
     if (this.unsent) this.send(this.unsent);
     this.over = true;
   }
