@@ -1,5 +1,10 @@
-/** A binary heap whose top is the item that `before` puts first. */
+import { Queue } from "./queue.ts";
+
+/** A priority queue whose top is the item that `before` puts first. */
 export class Heap<T> {
+  /** Most items come in order, and those need no sorting. */
+  private readonly inOrder = new Queue<T>();
+  /** The others, as a binary heap. */
   private readonly items: T[] = [];
   private readonly before: (a: T, b: T) => boolean;
 
@@ -8,15 +13,17 @@ export class Heap<T> {
   }
 
   get size(): number {
-    return this.items.length;
+    return this.inOrder.size + this.items.length;
   }
 
   peek(): T | undefined {
-    return this.items[0];
+    return this.topIsInOrder() ? this.inOrder.first : this.items[0];
   }
 
   push(item: T): void {
-    const { items } = this;
+    const { inOrder, items } = this;
+    const { last } = inOrder;
+    if (last === undefined || !this.before(item, last)) return inOrder.push(item);
     let index = items.length;
     for (let parent = (index - 1) >> 1; index > 0 && this.before(item, items[parent]!); parent = (index - 1) >> 1) {
       items[index] = items[parent]!;
@@ -26,6 +33,7 @@ export class Heap<T> {
   }
 
   pop(): T | undefined {
+    if (this.topIsInOrder()) return this.inOrder.shift();
     const { items } = this;
     const top = items[0];
     const last = items.pop()!;
@@ -42,6 +50,12 @@ export class Heap<T> {
   }
 
   retain(keep: (item: T) => boolean): void {
-    for (const item of this.items.splice(0)) if (keep(item)) this.push(item);
+    const all = Array.from({ length: this.size }, () => this.pop()!);
+    for (const item of all) if (keep(item)) this.push(item);
+  }
+
+  private topIsInOrder(): boolean {
+    const { inOrder, items } = this;
+    return items.length === 0 || (inOrder.size > 0 && !this.before(items[0]!, inOrder.first!));
   }
 }

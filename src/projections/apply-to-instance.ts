@@ -10,8 +10,8 @@ import { move } from "./transition.ts";
 
 type InstanceEvent = Extract<Event, { readonly instance: string }>;
 
-export function applyToInstance(state: RunState, event: InstanceEvent): void {
-  const instance = state.instances.get(event.instance) ?? refuse(event);
+export function applyToInstance(state: RunState, event: InstanceEvent, about: Instance | undefined): void {
+  const instance = about ?? state.instances.get(event.instance) ?? refuse(event);
   switch (event.type) {
     case "node_ready":
       return move(state, instance, "ready");

@@ -5,6 +5,7 @@ import type { Event, EventOf } from "../events/event.ts";
 import { applyToInstance } from "./apply-to-instance.ts";
 import { beginFork } from "./fork.ts";
 import { openRoot } from "./frames.ts";
+import type { Instance } from "./instance.ts";
 import { endJob, startJob } from "./jobs.ts";
 import { IllegalEvent, type RunState } from "./run-state.ts";
 import { keepScopeSpend } from "./scope-spend.ts";
@@ -21,7 +22,7 @@ const AFTER_END = new Set<Event["type"]>([
 ]);
 
 /** Folds one event into the state. It decides nothing, so any release reads any log the same way. */
-export function apply(state: RunState, event: Event, at: number): void {
+export function apply(state: RunState, event: Event, at: number, about?: Instance): void {
   if ((state.seq === 0) !== (event.type === "run_started"))
     throw new IllegalEvent("a log starts with run_started, once");
   if (state.status === "running") {
@@ -112,7 +113,7 @@ export function apply(state: RunState, event: Event, at: number): void {
     case "output_given":
       return void state.given.set(event.path, event);
     default:
-      return applyToInstance(state, event);
+      return applyToInstance(state, event, about);
   }
 }
 

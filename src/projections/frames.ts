@@ -94,7 +94,7 @@ function open(state: RunState, block: Block, place: Place, since: number): Frame
     settledActiveMs: state.activeMs,
   };
   for (const node of block.nodes) {
-    const instance = new Instance(node, frame, since);
+    const instance = new Instance(node, frame, since, state.instancesMade++);
     frame.instances.push(instance);
     state.instances.set(instance.path, instance);
     if (node.dependencies + node.routes + node.candidates === 0) state.watcher?.changed(instance);

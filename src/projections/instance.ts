@@ -73,6 +73,8 @@ const NO_PATCHES: readonly (string | number)[] = [];
 /** One node in one frame. */
 export class Instance {
   readonly path: string;
+  /** How many instances the run had before it, in all its versions. */
+  readonly ordinal: number;
   readonly node: Node;
   readonly frame: Frame;
   state: NodeState = "pending";
@@ -128,7 +130,8 @@ export class Instance {
   /** Its output was given to a fork. */
   given = false;
 
-  constructor(node: Node, frame: Frame, since: number) {
+  constructor(node: Node, frame: Frame, since: number, ordinal: number) {
+    this.ordinal = ordinal;
     this.node = node;
     this.frame = frame;
     this.since = since;

@@ -56,6 +56,7 @@ export class RunState {
   version: Version | undefined;
   /** Of the current version, by path. */
   instances = new Map<string, Instance>();
+  instancesMade = 0;
   /** What earlier versions finished and a later one may take over, by path. */
   readonly earlier = new Map<string, Instance>();
   /** The scopes with limits that earlier versions started, by path. */

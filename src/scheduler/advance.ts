@@ -70,7 +70,7 @@ function advancePending(run: Run, instance: Instance, stop: number): void {
   if (unmet) return run.emit({ type: "node_failed", instance: path, failure: { kind: "no_quorum" } });
   if (!hasQuorum(instance)) return;
   if (instance.notBefore > run.world.now) run.timers.set(instance, instance.notBefore);
-  else run.emit({ type: "node_ready", instance: path });
+  else run.emit({ type: "node_ready", instance: path }, instance);
 }
 
 /** A candidate that lost goes on only while something else waits for it. */

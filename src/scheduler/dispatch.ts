@@ -31,7 +31,7 @@ export function dispatch(run: Run): void {
     }
     ready.delete(instance);
     const reserved = unlessFree(maxCost);
-    run.emit({ type: "node_started", instance: instance.path, attempt: instance.calls + 1, reserved, pool });
+    run.emit({ type: "node_started", instance: instance.path, attempt: instance.calls + 1, reserved, pool }, instance);
     if (action.quotes) run.quotes.delete(instance);
     run.deferred.delete(instance);
     wakeDeferred(run);

@@ -1,6 +1,7 @@
 import { isFree } from "../domain/budget.ts";
 import { Heap } from "../domain/heap.ts";
 import type { Instance } from "../projections/instance.ts";
+import { InstanceSet } from "./instance-set.ts";
 
 /** The longest remaining path goes first, with ties in plan order. */
 export function goesBefore(a: Instance, b: Instance): boolean {
@@ -22,7 +23,7 @@ const depthOf = ({ frame }: Instance): number => (frame.scope ? depthOf(frame.sc
  * is refused, the rest of that lane is passed over without being looked at.
  */
 export class ReadySet {
-  private readonly members = new Set<Instance>();
+  private readonly members = new InstanceSet();
   private readonly lanes = new Map<string, Heap<Instance>>();
 
   get size(): number {
@@ -38,7 +39,7 @@ export class ReadySet {
   }
 
   delete(instance: Instance): void {
-    if (this.members.size > 0) this.members.delete(instance);
+    this.members.delete(instance);
   }
 
   first(closedLanes: readonly string[]): Instance | undefined {

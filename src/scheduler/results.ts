@@ -92,7 +92,8 @@ function takeValue(run: Run, instance: Instance, outcome: Outcome): void {
   if (outcome.is !== "returned") throw new Error(`A call cannot end as "${outcome.is}".`);
   const { path } = instance;
   const { output, validated } = outcome;
-  if (isComplete(instance, outcome)) run.emit({ type: "node_executed", instance: path, output, case: outcome.case });
+  if (isComplete(instance, outcome))
+    run.emit({ type: "node_executed", instance: path, output, case: outcome.case }, instance);
   else run.emit({ type: "result_held", instance: path, output, case: outcome.case, passed: validated ? 1 : 0 });
 }
 

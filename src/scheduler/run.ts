@@ -7,6 +7,7 @@ import type { Effect } from "../projections/effects.ts";
 import type { Frame, Instance } from "../projections/instance.ts";
 import type { Job } from "../projections/jobs.ts";
 import type { RunState, Watcher } from "../projections/run-state.ts";
+import { Agenda } from "./agenda.ts";
 import { CarryQueue } from "./carry.ts";
 import { Deferred } from "./deferred.ts";
 import type { Question, Quote } from "./input.ts";
@@ -33,7 +34,7 @@ export class Run implements Watcher {
   readonly state: RunState;
   readonly world: World;
 
-  readonly agenda = new Set<Instance>();
+  readonly agenda = new Agenda();
   readonly stoppedFrames: Frame[] = [];
   readonly ready = new ReadySet();
   readonly questions = new Map<Instance, Question>();
@@ -71,13 +72,14 @@ export class Run implements Watcher {
     return (this.carries ??= new CarryQueue());
   }
 
-  emit(event: Event): void {
+  /** `about` is the instance that the event names, which saves finding it among a large run's. */
+  emit(event: Event, about?: Instance): void {
     const { state, world } = this;
     const paused = state.status === "waiting" || state.status === "blocked";
     if (paused && event.type !== "run_paused" && event.type !== "run_resumed" && event.type !== "run_forked") {
       this.emit({ type: "run_resumed", owner: world.owner });
     }
-    apply(state, event, world.now);
+    apply(state, event, world.now, about);
     const { batches } = this.decisions;
     const { planVersion, seq } = state;
     const last = batches.at(-1);

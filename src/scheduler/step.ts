@@ -41,11 +41,10 @@ function wakeDue(run: Run, deadlines: Run["timers"]): void {
 function drainAgenda(run: Run): boolean {
   const { agenda, stoppedFrames } = run;
   do {
-    for (const instance of agenda) {
+    while (agenda.size > 0) {
       if (run.fuel <= 0) return false;
       run.fuel--;
-      agenda.delete(instance);
-      advance(run, instance);
+      advance(run, agenda.take());
     }
     // Only now, so that what a failure itself skips is recorded as skipped, and not as cancelled.
     if (stoppedFrames.length > 0) for (const frame of stoppedFrames.splice(0)) revisit(run, frame);

@@ -49,8 +49,8 @@ export class Moments {
   watch(run) {
     const pending = new Map();
     const emit = run.emit.bind(run);
-    run.emit = (event) => {
-      emit(event);
+    run.emit = (...given) => {
+      emit(...given);
       pending.set(run.state.seq, this.describe(run.state));
     };
     return pending;
