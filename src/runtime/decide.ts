@@ -35,6 +35,7 @@ const NONE: readonly never[] = [];
 export function decide(live: LiveRun, plans: Plans, closing: boolean): Turn {
   const { run, state, tenure, deliveries } = live;
   const inputs = live.inbox.length;
+  run.holdsCalls = deliveries.length > 0;
   settle(live, live.inbox);
   const refusals = deliveries.map(({ order }) => {
     try {
@@ -45,6 +46,10 @@ export function decide(live: LiveRun, plans: Plans, closing: boolean): Turn {
       throw error;
     }
   });
+  if (run.holdsCalls) {
+    run.holdsCalls = false;
+    settle(live, NONE);
+  }
 
   const { batches, started, ended } = run.takeDecisions();
   const { rows, saved } = sealRows(tenure.prefix ? [...tenure.prefix, ...batches] : batches, tenure.head, live.values);

@@ -41,6 +41,8 @@ export class Run implements Watcher {
   /** For the next attempt of each call whose price depends on its input. */
   readonly quotes = new WeakMap<Instance, Quote>();
   wantsOutput = false;
+  /** While commands wait to be obeyed, so that no call starts that one of them is meant to prevent. */
+  holdsCalls = false;
   /** Timeouts, backoffs and sleeps keep a run running. The expiries of requests do not. */
   readonly timers = new Deadlines<Instance>();
   readonly expiries = new Deadlines<Instance>();

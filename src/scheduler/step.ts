@@ -25,7 +25,7 @@ export function step(run: Run, inputs: readonly Input[] = []): void {
     if (run.questions.size > 0) return;
     if (run.carries?.takeNext(run) || wakeDeferred(run)) continue;
     enforceTimeBudget(run);
-    if (run.state.seq === seq) dispatch(run);
+    if (run.state.seq === seq && !run.holdsCalls) dispatch(run);
     if (run.state.seq === seq) advanceRun(run);
     if (run.state.seq === seq) return;
   }

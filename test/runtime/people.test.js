@@ -1,7 +1,19 @@
 import { RefusedError } from "graph-harness";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { collect, echo, eventOf, gate, inMemory, read, statesOf, untilAborted, write } from "../support/harness.js";
+import {
+  collect,
+  echo,
+  eventOf,
+  gate,
+  inMemory,
+  onDisk,
+  read,
+  statesOf,
+  tempDir,
+  untilAborted,
+  write,
+} from "../support/harness.js";
 
 const by = "reviewer";
 const send = write("send", (input) => input, { input: z.object({ to: z.string(), text: z.string().min(1) }) });
@@ -75,6 +87,25 @@ describe("an approval", () => {
     expect(harness.calls.map(({ action }) => action)).toEqual(["hold"]);
     await run.approve(second.id, { by });
     await expect(run.revoke(second.id, { by })).rejects.toThrow(/too late/);
+  });
+
+  it.each([
+    ["revoke", (run, request) => run.revoke(request.id, { by }), "waiting"],
+    ["cancel", (run) => run.cancel({ by }), "cancelled"],
+  ])("is not acted on by the process that picks its run up to %s it", async (_, command, status) => {
+    const sent = [];
+    const options = { dir: tempDir(), actions: [write("send", (input) => sent.push(input))] };
+    const first = await onDisk(options);
+    const [request] = (await first.run(mail(), {}, { id: "r" })).requests;
+    await first.close();
+    const approver = await onDisk({ ...options, passive: true });
+    await (await approver.get("r")).approve(request.id, { by });
+    await approver.close();
+
+    const run = await (await onDisk(options)).get("r");
+    await command(run, request);
+    expect(await run.result()).toMatchObject({ status, effects: [], spent: { attempts: 0 } });
+    expect(sent).toEqual([]);
   });
 
   it("takes the rejected route, or else ends the run with no replan", async () => {

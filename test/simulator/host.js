@@ -63,9 +63,14 @@ export class Host extends Driver {
     this.marked = this.dirty = false;
     // A huge plan is committed in the middle of its decisions. This lets a small one be.
     if (sim.strikes("lowFuel", 0.15)) this.run.fuel = sim.random.between(1, 8);
+    this.run.holdsCalls = mail.length > 0;
     this.settle(this.inbox);
     for (const order of mail) sim.count(`order ${order.type}${this.obey(order) ? " refused" : ""}`);
     const { state, run } = this;
+    if (run.holdsCalls) {
+      run.holdsCalls = false;
+      this.settle([]);
+    }
     const decisions = run.takeDecisions();
     const release = state.jobs.size === 0 && run.agenda.size === 0 && (this.passive || state.status !== "running");
     const told = !sim.isStored || mail.length > 0;
