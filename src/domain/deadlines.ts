@@ -18,9 +18,8 @@ export class Deadlines<K extends object> {
   /** `Infinity` when there is none. */
   get next(): number {
     if (this.entries.size === 0) return Infinity;
-    let first = this.heap.peek()!;
-    for (; first.key === undefined; first = this.heap.peek()!) this.heap.pop();
-    return first.at;
+    while (this.heap.peek()!.key === undefined) this.heap.pop();
+    return this.heap.peek()!.at;
   }
 
   set(key: K, at: number): void {

@@ -21,7 +21,10 @@ const AFTER_END = new Set<Event["type"]>([
   "run_forked",
 ]);
 
-/** Folds one event into the state. It decides nothing, so any release reads any log the same way. */
+/**
+ * Folds one event into the state. It decides nothing, so any release reads any log the same way. `about` is the current
+ * version's instance that the event names, if the caller has it: that saves finding it among a large run's.
+ */
 export function apply(state: RunState, event: Event, at: number, about?: Instance): void {
   if ((state.seq === 0) !== (event.type === "run_started"))
     throw new IllegalEvent("a log starts with run_started, once");

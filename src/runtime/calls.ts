@@ -40,18 +40,19 @@ function withInput(
       ? derivedKey(live, instance, live.resolver.inputOf(instance))
       : (live.values.get(recorded) as string);
   };
-  return running.call(
-    () => parseInput(actionOf(live, instance).input, secretInputOf(live, instance, effect)),
-    (input) => {
-      running.pending = undefined;
-      return work(input as never, new CallContext(running, key));
-    },
-    (error) => {
-      if (isDamage(error)) throw error;
-      running.reported = FREE;
-      return failed(running, error, "none");
-    },
-  );
+  const begin = (input: unknown): Working => work(input as never, new CallContext(running, key));
+  const refused = (error: unknown): Working => {
+    if (isDamage(error)) throw error;
+    running.reported = FREE;
+    return failed(running, error, "none");
+  };
+  let parsed: unknown;
+  try {
+    parsed = parseInput(actionOf(live, instance).input, secretInputOf(live, instance, effect));
+  } catch (error) {
+    return refused(error);
+  }
+  return parsed instanceof Promise ? running.wait(parsed, begin, refused) : begin(parsed);
 }
 
 /** Only an `ActionError` says that nothing changed. */

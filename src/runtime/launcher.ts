@@ -32,26 +32,27 @@ export class Launcher {
   launch(live: LiveRun, job: Job): RunningJob {
     const running = new RunningJob(live, job, this.place);
     live.jobs.set(job.id, running);
-    running.proceed(this.work, running);
+    running.proceed(() => this.work(running));
     return running;
   }
 
   abort(running: RunningJob): void {
     if (running.over) return;
-    const { live, job, fiber } = running;
     running.abort();
-    const stopped = new Promise<unknown>((resolve) => (fiber ? fiber.addObserver(resolve) : resolve(undefined))).then(
-      async () => {
-        if (job.kind !== "attempt" || !job.instance!.effect) return;
-        const late = await running.pending?.then(
-          (value) => ({ value }),
-          () => undefined,
-        );
-        this.reportStop(live, job, late);
-      },
-    );
+    // Not at once, since the job's code may still be on the stack.
+    const stopped = Promise.resolve().then(() => this.awaitStop(running));
     this.stopping.add(stopped);
     void stopped.then(() => this.stopping.delete(stopped));
+  }
+
+  private async awaitStop({ live, job, fiber, pending }: RunningJob): Promise<void> {
+    if (fiber) await new Promise((resolve) => fiber.addObserver(resolve));
+    if (job.kind !== "attempt" || !job.instance!.effect) return;
+    const late = await pending?.then(
+      (value) => ({ value }),
+      () => undefined,
+    );
+    this.reportStop(live, job, late);
   }
 
   /** Only once a call has stopped can "not happened" be believed. What it returned late is kept as evidence. */
@@ -64,7 +65,7 @@ export class Launcher {
     }));
   }
 
-  private readonly work = (running: RunningJob): Working => {
+  private work(running: RunningJob): Working {
     const instance = running.job.instance!;
     switch (running.job.kind) {
       case "attempt":
@@ -84,5 +85,5 @@ export class Launcher {
       case "plan":
         return Helpers.plan(running, this.plans, this.store.diagnostics);
     }
-  };
+  }
 }

@@ -84,8 +84,9 @@ export class Loop {
 
   /** A timer that is due sooner is left alone: waking early costs less than setting a timer after every slice. */
   arm(): void {
-    if (this.marked.size > 0) this.wake();
     const at = Math.min(this.deadlines.next, this.poolsAt);
+    // A clock that is moved by hand may have passed it since the tick, and then rings only when it is moved again.
+    if (this.marked.size > 0 || at <= this.clock.now()) this.wake();
     if (at >= this.timerAt && at !== Infinity) return;
     this.cancelTimer?.();
     this.timerAt = at;

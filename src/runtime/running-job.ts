@@ -31,9 +31,12 @@ export interface Workplace {
   readonly fork: ReturnType<typeof Effect.runForkWith<never>>;
 }
 
-/** How a job ended, or nothing while it waits for the user's code. Only a store that cannot be read makes one throw. */
-export type Working = Outcome | undefined;
-type Next<T = unknown> = (given: T) => Working;
+/** The job waits for the user's code, and will `proceed` when that has finished. */
+const WAITING = Symbol("waiting");
+
+/** What a step of a job comes to. One that throws, as when the store cannot be read, makes its run be let go of. */
+export type Working = Outcome | typeof WAITING;
+type Next = (given: unknown) => Working;
 
 /** One job while it runs: what the user's code reports, and the means to stop it. */
 export class RunningJob {
@@ -67,7 +70,7 @@ export class RunningJob {
   }
 
   /** Takes the job's next step unless it was aborted, and reports the outcome if that was its last. */
-  proceed<T>(next: Next<T>, given: T): void {
+  proceed(next: Next, given?: unknown): void {
     if (this.over) return;
     const { live, job, place } = this;
     let outcome: Working;
@@ -77,7 +80,7 @@ export class RunningJob {
       this.finish();
       return place.listener.drop(live, error);
     }
-    if (!outcome || this.over) return;
+    if (outcome === WAITING || this.over) return;
     this.finish();
     place.listener.submit(live, { type: "result", job: job.id, outcome, cost: this.reported });
   }
@@ -90,25 +93,31 @@ export class RunningJob {
     } catch (error) {
       return onError(error);
     }
-    if (Effect.isEffect(result)) {
-      this.fiber = this.place.fork(Effect.scoped(result as Effect.Effect<unknown, unknown>));
-      this.fiber.addObserver((exit) =>
-        Exit.isSuccess(exit) ? this.proceed(onValue, exit.value) : this.proceed(onError, Cause.squash(exit.cause)),
-      );
-      return undefined;
-    }
+    if (Effect.isEffect(result)) return this.fork(result as Effect.Effect<unknown, unknown>, onValue, onError);
     if (typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then !== "function")
       return onValue(result);
     // Resolved once, because some thenables (query builders) do their work again at each `then`.
     return this.wait((this.pending = Promise.resolve(result)), onValue, onError);
   }
 
+  /** For a promise of our own. Unlike the user's, what it gives is no evidence if the job is aborted. */
   wait(promise: PromiseLike<unknown>, onValue: Next, onError: Next): Working {
     promise.then(
       (value) => this.proceed(onValue, value),
       (error: unknown) => this.proceed(onError, error),
     );
-    return undefined;
+    return WAITING;
+  }
+
+  /** The code itself can have its job aborted, before the Effect is forked or in its first steps. */
+  private fork(effect: Effect.Effect<unknown, unknown>, onValue: Next, onError: Next): Working {
+    if (this.over) return WAITING;
+    const fiber = (this.fiber = this.place.fork(Effect.scoped(effect)));
+    if (this.over) fiber.interruptUnsafe();
+    fiber.addObserver((exit) =>
+      Exit.isSuccess(exit) ? this.proceed(onValue, exit.value) : this.proceed(onError, Cause.squash(exit.cause)),
+    );
+    return WAITING;
   }
 
   get signal(): AbortSignal {

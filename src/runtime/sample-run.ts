@@ -10,6 +10,7 @@ import { Pools } from "./pools.ts";
 import { RunningJob, type Workplace } from "./running-job.ts";
 import { firstInput } from "./start.ts";
 
+/** Stands for the blobs and the call's key, which a first step that is not committed never asks for. */
 const UNUSED = undefined as never;
 const plan = {
   name: "sample",
@@ -24,7 +25,6 @@ let isKept = false;
 /** Keeps the shapes that a run is made of, in a run that has taken its first step and is never stored or called. */
 export function keepSampleRun(): void {
   if (isKept) return;
-  isKept = true;
   const host = new Host({ actions: [{ name: "sample", effect: "read", run: () => null }] });
   const plans = new Plans(host, { remember: () => {} });
   const values = new Values(UNUSED);
@@ -37,4 +37,5 @@ export function keepSampleRun(): void {
   const turn = decide(live, plans, false);
   const context = new CallContext(new RunningJob(live, turn.started[0]!, {} as Workplace), UNUSED);
   keepShapes(turn, live, state, context, ...state.instances.values());
+  isKept = true;
 }

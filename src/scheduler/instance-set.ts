@@ -1,6 +1,6 @@
 import type { Instance } from "../projections/instance.ts";
 
-/** Instances of one run. A `Set` of them costs twice as much for each once it outgrows the processor's cache. */
+/** Instances of one run. In a large run, a `Set` would miss the processor's cache at every look. */
 export class InstanceSet {
   size = 0;
   private readonly isIn: boolean[] = [];

@@ -74,7 +74,6 @@ export class Run implements Watcher {
     return (this.carries ??= new CarryQueue());
   }
 
-  /** `about` is the instance that the event names, which saves finding it among a large run's. */
   emit(event: Event, about?: Instance): void {
     const { state, world } = this;
     const paused = state.status === "waiting" || state.status === "blocked";

@@ -102,7 +102,7 @@ export class Database<Name extends string> {
 
   private execute(how: "get" | "all" | "run", query: Name, params: object): unknown {
     const { sql, names } = this.layout.queries[query];
-    const values = names.map((name) => (params as Record<string, unknown>)[name]);
+    const values = names.map((name) => (params as Record<string, unknown>)[name] ?? nullIn(params, name));
     return this.use(sql, (statement) => statement[how](...values));
   }
 
@@ -165,6 +165,11 @@ const CAUSES: readonly [RegExp, [StoreError["code"], string]][] = [
   ],
   [/^SQLITE_BUSY/, ["busy", "is kept locked by another process"]],
 ];
+
+function nullIn(params: object, name: string): null {
+  if (name in params) return null;
+  throw new Error(`The query has no value for "${name}".`);
+}
 
 const runBare = (statement: Statement): unknown => statement.run();
 
