@@ -1,20 +1,16 @@
 // Times every feature through the Promise API, the Effect API and the CLI, small and large, in milliseconds.
-// Usage: [SIZES=20,2000] [ONLY=loop,verify] node bench/width.mjs [features] [operations] [approvals]
+// Usage: [SIZES=20,2000] [ONLY=loop,verify] node bench/width.mjs [features] [operations] [approvals] [langgraph]
 import { median } from "./lib/median.mjs";
 import { inScratchFolder } from "./lib/scratch.mjs";
 import { runSections, timed } from "./lib/sections.mjs";
 import { shapes } from "./lib/shapes.mjs";
-import { features } from "./width/features.mjs";
+import { expectSuccess, features } from "./width/features.mjs";
 import { interfaces } from "./width/interfaces.mjs";
 import { operations, running } from "./width/operations.mjs";
 
 const SAMPLES = 3;
 const sizes = (process.env.SIZES ?? "20,2000").split(",").map(Number);
 const only = process.env.ONLY?.split(",");
-
-function expectSuccess({ status, reason }) {
-  if (status !== "succeeded") throw new Error(`The run did not succeed: ${reason}`);
-}
 
 /** Every sample has a store and a harness of its own, so that no cache helps it. */
 async function* rows(cases, sample, through = interfaces) {
@@ -24,7 +20,7 @@ async function* rows(cases, sample, through = interfaces) {
       for (const [kind, use] of Object.entries(through)) {
         const samples = [];
         while (samples.length < SAMPLES) samples.push(await inScratchFolder((dir) => sample(use, dir, make, size)));
-        row[`${kind} ${size}`] = median(samples);
+        row[`${kind} ${size}`] = samples[0] && median(samples);
       }
     }
     yield row;
@@ -38,7 +34,8 @@ const runOnce = (use, dir, make, size) =>
   });
 
 async function operate(use, dir, prepare, size) {
-  const operation = await interfaces.Promise(dir, (call) => prepare(call, dir, size));
+  const operation = await interfaces.Promise(dir, async (call) => prepare(call, dir, size));
+  if (!operation.method && use !== interfaces.CLI) return undefined;
   return use(dir, (call) => timed(() => call(operation)));
 }
 
@@ -60,4 +57,8 @@ await runSections({
   features: () => rows(features, runOnce),
   operations: () => rows(operations, operate),
   approvals: () => rows({ "approvals ÷ 10": (size) => shapes.chain(size / 10, { approval: true }) }, approveAll, sdks),
+  async *langgraph() {
+    const { adapters } = await import("./width/langgraph.mjs");
+    yield* rows(adapters, (_, __, adapter, size) => adapter(size), { Promise: undefined });
+  },
 });

@@ -1,7 +1,7 @@
 // The harness's options, for all three interfaces.
 import { scriptedModel } from "../../lib/testing.js";
 import { ActionError } from "../lib/product.mjs";
-import { actions } from "../lib/shapes.mjs";
+import { actions, shapes } from "../lib/shapes.mjs";
 
 const seen = new Set();
 function failOnce({ x }, { runId, instance }) {
@@ -21,8 +21,10 @@ const main = scriptedModel(({ prompt }) => {
 export default {
   actions: [
     ...actions,
-    { name: "send", effect: "write", run: async ({ x }) => x + 1 },
+    { name: "send", effect: "write", run: async ({ x }) => x + 1, undo: async () => {} },
+    { name: "lose", effect: "write", run: () => Promise.reject(new Error("No answer came.")) },
     { name: "flaky", effect: "read", run: failOnce },
   ],
+  planner: ({ goal }) => goal && shapes.chain(Number.parseInt(goal, 10)).plan,
   models: { main: { model: main, maxInputTokens: 1e6 } },
 };
