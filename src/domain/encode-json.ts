@@ -9,6 +9,8 @@ export interface EncodeOptions {
   readonly maxBytes: number;
   /** Applied to every string, key and number. It puts its masks in square brackets. */
   readonly scrub?: (text: string) => string;
+  /** Applied to every Buffer, whose JSON is a list of its bytes. */
+  readonly scrubBytes?: (bytes: Uint8Array) => { toJSON(): unknown };
 }
 
 /** A JSON value and its text. The value shares nothing with what it was made from. */
@@ -50,7 +52,7 @@ class Copier {
   }
 
   copy(input: unknown): Json | undefined {
-    const value = hasToJson(input) ? input.toJSON() : input;
+    const value = hasToJson(input) ? this.converted(input) : input;
     if (++this.size > this.options.maxBytes) this.tooLarge();
     switch (typeof value) {
       case "undefined":
@@ -73,6 +75,12 @@ class Copier {
     throw new UnstorableValue(
       `${this.name} is larger than the limit of ${this.options.maxBytes} bytes (limits.${limit})`,
     );
+  }
+
+  private converted(input: { toJSON(): unknown }): unknown {
+    if (!(input instanceof Uint8Array)) return input.toJSON();
+    if (this.size + input.length > this.options.maxBytes) this.tooLarge();
+    return (this.options.scrubBytes?.(input) ?? input).toJSON();
   }
 
   private text(value: string): string {

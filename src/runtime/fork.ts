@@ -50,6 +50,7 @@ function create(engine: Engine, parentId: string, options: ForkOptions): LiveRun
   Is.checkOptions("fork", options, RULES);
   const row = reader.row(parentId);
   if (row.archive) throw new UsageError("bad-input", `Run "${parentId}" was imported, and is never run or forked.`);
+  host.secrets.expectNoneIn(options.id);
   const id = options.id ?? newId(host.clock.now());
   if (engine.live.has(id) || findRun(store.db, id)) throw taken(id);
 

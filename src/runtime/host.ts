@@ -94,7 +94,9 @@ export class Host {
     this.clock = options.clock ?? systemClock;
     this.goalPlanner = options.planner ?? equipment?.planner;
     this.checkOptions = checkOptionsOf({ ...options, actions: this.actions, limits: this.limits });
-    this.encoding = { maxDepth: this.limits.valueDepth, maxBytes: this.limits.valueBytes, scrub: this.secrets.scrub };
+    const { scrub } = this.secrets;
+    const scrubBytes = scrub && ((bytes: Uint8Array) => this.secrets.scrubBytes(bytes));
+    this.encoding = { maxDepth: this.limits.valueDepth, maxBytes: this.limits.valueBytes, scrub, scrubBytes };
   }
 
   /** A model replans only what it was asked to plan, unless the host makes it its `planner`. */

@@ -28,6 +28,8 @@ export class Secrets {
   private readonly secrets: Readonly<Record<string, Secret>>;
   /** Each form that a secret commonly takes in an error or a response, with what replaces it. */
   private readonly masks = new Map<string, string>();
+  /** Longest first, so that a secret which contains another goes as a whole. */
+  private readonly forms: readonly string[];
   /** Undefined when there is nothing to scrub, which saves a call for every string. */
   readonly scrub: ((text: string) => string) | undefined;
 
@@ -43,8 +45,8 @@ export class Secrets {
       }
       for (const form of formsOf(value)) this.masks.set(form, `[secret ${name}]`);
     }
-    const longestFirst = [...this.masks.keys()].sort((a, b) => b.length - a.length);
-    const pattern = new RegExp(longestFirst.map((form) => form.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"), "g");
+    this.forms = [...this.masks.keys()].sort((a, b) => b.length - a.length);
+    const pattern = new RegExp(this.forms.map((form) => form.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"), "g");
     if (this.masks.size > 0) this.scrub = (text) => text.replace(pattern, (form) => this.masks.get(form)!);
   }
 
@@ -53,12 +55,19 @@ export class Secrets {
     return secret?.actions.includes(action) ? secret.value : undefined;
   }
 
+  /** An id cannot be scrubbed, since its run is found by it. */
+  expectNoneIn(id: string | undefined): void {
+    const shown = id && this.scrub?.(id);
+    if (shown && shown !== id)
+      throw new UsageError("bad-option", `The id "${shown}" contains a secret, which would be stored. Use another id.`);
+  }
+
   scrubBytes(bytes: Uint8Array): Buffer {
     let buffer = Buffer.from(bytes);
-    for (const [form, mask] of this.masks) {
+    for (const form of this.forms) {
       if (!buffer.includes(form)) continue;
       buffer = Buffer.from(
-        buffer.toString("latin1").replaceAll(Buffer.from(form).toString("latin1"), () => mask),
+        buffer.toString("latin1").replaceAll(Buffer.from(form).toString("latin1"), () => this.masks.get(form)!),
         "latin1",
       );
     }

@@ -79,6 +79,7 @@ function begin(engine: Engine, launch: Launch, sync: boolean): { id: string; liv
     return { id: row.id };
   }
   if (id !== undefined && engine.live.has(id)) return { id, live: engine.live.get(id) };
+  engine.host.secrets.expectNoneIn(id);
   const live = create(engine, id ?? newId(engine.host.clock.now()), launch);
   live.syncNext = sync;
   return { id: live.id, live, isNew: true };

@@ -62,3 +62,38 @@ it("gives a secret only to the actions that the host names", async () => {
     "The secret TOKEN has no value",
   );
 });
+
+it("scrubs a Buffer that an action returns, emits or has refused", async () => {
+  const leak = write("leak", ({ token }, { emit }) => {
+    const body = Buffer.concat([Buffer.from([255]), Buffer.from(token)]);
+    emit({ body });
+    return { body };
+  });
+  const PART = { value: "hunter2", actions: [] };
+  const harness = await onDisk({ actions: [leak], secrets: { PART, ...secrets } });
+  const node = { id: "a", action: "leak", input: { token: "${secret.TOKEN}" } };
+  const scrubbed = { body: { type: "Buffer", data: [255, ...Buffer.from("[secret TOKEN]")] } };
+  const run = await harness.start({ ...plan("leak"), nodes: [{ ...node, approval: true }] });
+  const approved = run.approve((await run.result()).requests[0].id, { by: "reviewer" });
+  expect((await collect(run.stream())).map(({ data }) => data)).toEqual([scrubbed]);
+  await approved;
+  expect((await run.result()).output).toEqual(scrubbed);
+  const refused = await harness.start({ name: "p", nodes: [{ ...node, contract: { required: ["other"] } }] });
+  await refused.result();
+  expect(JSON.stringify(await refused.diagnostics())).toContain(JSON.stringify(scrubbed));
+});
+
+it("refuses an id that contains a secret, for a run and for a fork", async () => {
+  const dir = tempDir();
+  const harness = await onDisk({ dir, actions: [echo], secrets });
+  const plain = { name: "p", nodes: [{ id: "a", action: "echo" }] };
+  const parent = await harness.get((await harness.run(plain)).id);
+  const id = `job-${value}`;
+  for (const begin of [() => harness.start(plain, {}, { id }), () => parent.fork({ id })]) {
+    await expect(begin()).rejects.toMatchObject({
+      code: "bad-option",
+      message: expect.stringContaining('The id "job-[secret TOKEN]" contains a secret'),
+    });
+  }
+  for (const file of readdirSync(dir)) expect(readFileSync(join(dir, file)).includes("hunter2"), file).toBe(false);
+});

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { connectHarness, createWorker } from "graph-harness/temporal";
 import { it } from "vitest";
 import { onDisk } from "../support/harness.js";
+import { SECRET } from "./support/options.mjs";
 import { client, historiesOf, ledger, onTemporal, plan } from "./support/site.js";
 
 const harness = await onTemporal("plain");
@@ -20,6 +21,10 @@ it.concurrent("answers Temporal's own query, update and cancellation", async ({ 
     });
   await workflow.cancel();
   expect(await run.result({ until: "end" })).toMatchObject({ status: "cancelled", reason: "cancelled by Temporal" });
+});
+
+it.concurrent("refuses an id that contains a secret", async ({ expect }) => {
+  await expect(harness.start(asking, {}, { id: `job-${SECRET}` })).rejects.toThrow('"job-[secret TOKEN]" contains');
 });
 
 it.concurrent("can only read a run whose workflow was terminated", async ({ expect }) => {

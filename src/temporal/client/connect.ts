@@ -68,6 +68,7 @@ async function start(link: Link, given: Launch): Promise<RemoteRun> {
   const { client, taskQueue, shelf, closed } = link;
   closed.throwIfAborted();
   Is.checkOptions("run", given.options, RUN_OPTIONS);
+  link.host.secrets.expectNoneIn(given.options.id);
   const launch = given.schema
     ? { ...given, input: await Effect.runPromise(parseWith(given.schema, given.input)) }
     : given;
