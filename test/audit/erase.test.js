@@ -85,6 +85,63 @@ describe("redact", () => {
     expect(await approve(again)).toMatchObject({ status: "succeeded", output: "saved other" });
   });
 
+  describe("of a key that a fork noted", () => {
+    async function noted() {
+      const parent = await filed(MARKER);
+      const [{ key }] = (await parent.run.state()).effects;
+      const fork = await parent.run.fork({ before: "file", id: "fork" });
+      await fork.result();
+      return { ...parent, key, fork };
+    }
+    const endings = { approved: approve, cancelled: (fork) => fork.cancel({ by: "operator" }) };
+
+    it.each(Object.keys(endings))("erases it from a fork that was %s, after its parent was pruned", async (ending) => {
+      const { dir, harness, key, fork } = await noted();
+      await endings[ending](fork);
+      await harness.prune({ id: "r" });
+      expect((await harness.redact({ containing: MARKER })).ok).toBe(true);
+      expect(filesHolding(dir, key)).toEqual([]);
+      expect((await fork.verify()).ok).toBe(true);
+    });
+
+    it("erases it when only the pruned parent had the input", async () => {
+      const { dir, harness, run } = await filed(MARKER);
+      const [{ key }] = (await run.state()).effects;
+      await approve(await run.fork({ at: 2, input: { text: "other", padding: "" } }));
+      await harness.prune({ id: "r" });
+      expect((await harness.redact({ containing: MARKER })).ok).toBe(true);
+      expect(filesHolding(dir, key)).toEqual([]);
+    });
+
+    it("reports it while the fork is unfinished, and erases it afterwards", async () => {
+      const { dir, run } = await filed(MARKER);
+      const [{ key }] = (await run.state()).effects;
+      const fork = await run.fork({ at: 2, id: "fork", input: { text: "other", padding: "" } });
+      await fork.result();
+      for (let round = 0; round < 2; round++)
+        expect(placesOf(await run.redact({ instance: "file" }))).toEqual(["fork unfinished"]);
+      await approve(fork);
+      expect((await run.redact({ instance: "file" })).ok).toBe(true);
+      expect(filesHolding(dir, key)).toEqual([]);
+    });
+
+    it("leaves it while its input stays, in the parent or in the fork's own call", async () => {
+      const { harness, run, fork } = await noted();
+      const nothing = { ok: true, runs: [] };
+      expect(await harness.redact({ containing: "unrelated" })).toMatchObject(nothing);
+      await approve(fork);
+      await harness.prune({ id: run.id });
+      expect(await harness.redact({ containing: "unrelated" })).toMatchObject(nothing);
+    });
+
+    it("finds nothing to erase in a fork that was made after the redaction", async () => {
+      const { harness, run } = await filed(MARKER);
+      await run.redact({ containing: MARKER });
+      await (await run.fork({ at: 2, input: { text: "other", padding: "" } })).result();
+      expect(await harness.redact({ containing: MARKER })).toMatchObject({ ok: true, runs: [] });
+    });
+  });
+
   it("reaches the imported forks of an imported run", async () => {
     const { run, file } = await filed(MARKER);
     const fork = await run.fork();

@@ -9,6 +9,8 @@ import type { Target } from "./target.ts";
 
 const REFUSAL = JSON.stringify({ code: "refused", message: "The command was redacted." });
 
+const isDamaged = (error: unknown): error is StoreError => error instanceof StoreError && error.code === "damaged";
+
 export interface Terms extends Pick<RedactRunOptions, "force" | "dryRun"> {
   /** Whether a live process has the run, and so its values, in memory. */
   readonly isHeld: (row: RunRow) => boolean;
@@ -21,7 +23,7 @@ export class Eraser {
   readonly remaining: Remainder[] = [];
   /** The blobs and artifacts that were let go of, each with a run that had it. */
   readonly released = new Map<string, string>();
-  private readonly calls = new Set<string>();
+  private readonly keysByRun = new Map<string, Findings["keys"] | undefined>();
   private readonly store: Store;
   private readonly target: Target;
   private readonly terms: Terms;
@@ -37,7 +39,7 @@ export class Eraser {
     try {
       db.transaction(() => this.eraseFrom(findRun(db, id)!));
     } catch (error) {
-      if (!(error instanceof StoreError) || error.code !== "damaged") throw error;
+      if (!isDamaged(error)) throw error;
       this.remains(id, "damaged", `It could not be searched. ${error.message} Prune the run.`);
     }
   }
@@ -49,7 +51,7 @@ export class Eraser {
   private eraseFrom(row: RunRow): void {
     const { store, target, terms } = this;
     const { id } = row;
-    const found = find(store, row, target, this.calls);
+    const found = find(store, row, target);
     if (target.text(id) || target.text(row.plan) || target.text(row.parent ?? ""))
       this.remains(
         id,
@@ -66,10 +68,15 @@ export class Eraser {
     const held = terms.isHeld(row);
     const mail = store.db.all<{ id: number; command: string | null; reply: string | null }>("mailOf", row);
     const letters = mail.filter(({ command, reply }) => target.text(command ?? reply ?? ""));
-    const needed = found.values.size + found.artifacts.length + letters.length > 0;
+    const direct = found.values.size + found.artifacts.length + letters.length > 0;
+    // Once a call's input is gone, nobody can tell whether the target was in it.
+    for (const { run, ref, content, blob } of found.noted)
+      if (!this.keysOf(run)?.has(content)) found.values.set(ref, blob);
+    const needed = direct || found.values.size > 0;
     if (needed && (held || !(isFinished(row) || terms.force))) {
       const mend = held ? "Repeat this once it has ended or waits" : "Let it end, cancel it, or use force";
-      this.remains(id, "unfinished", `The run has not finished, and may need it. ${mend}.`);
+      const what = direct ? "it" : "the key of another run's call, whose input is erased or pruned";
+      this.remains(id, "unfinished", `The run has not finished, and may need ${what}. ${mend}.`);
     } else if (needed) {
       this.eraseValues(row, found);
       this.erase(id, "artifacts", found.artifacts, (hash) => store.db.run("deleteArtifact", { no: row.no, hash }));
@@ -85,6 +92,20 @@ export class Eraser {
       labels.delete(name);
       store.db.run("replaceLabels", { no: row.no, labels: JSON.stringify(Object.fromEntries(labels)) });
     });
+  }
+
+  /** The keys that a run keeps, whether or not it has been visited. One that cannot be read vouches for none. */
+  private keysOf(id: string): Findings["keys"] | undefined {
+    const { store, target, keysByRun } = this;
+    if (keysByRun.has(id)) return keysByRun.get(id);
+    const row = findRun(store.db, id);
+    try {
+      keysByRun.set(id, row && find(store, row, target).keys);
+    } catch (error) {
+      if (!isDamaged(error)) throw error;
+      keysByRun.set(id, undefined);
+    }
+    return keysByRun.get(id);
   }
 
   private eraseValues(row: RunRow, { values }: Findings): void {

@@ -1,8 +1,17 @@
 import { decodeBatch } from "../../events/batch.ts";
+import type { EventOf } from "../../events/event.ts";
 import { readRows, storedValuesOf } from "../../store/log.ts";
 import { artifactsOf, type RunRow } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
 import type { Target } from "./target.ts";
+
+/** A key that a fork copied from another run's call. `content` is its text, or its hash if it is a blob. */
+interface NotedKey {
+  readonly run: string;
+  readonly ref: string;
+  readonly content: string;
+  readonly blob: string | undefined;
+}
 
 /** Where a target is in one run's log and artifacts. */
 export interface Findings {
@@ -12,28 +21,48 @@ export interface Findings {
   readonly inPlan: boolean;
   /** The first batch whose own text has it. */
   readonly inEventsAt: number | undefined;
+  /** The content of each key that stays, because the log keeps the input that it was made from. */
+  readonly keys: ReadonlySet<string>;
+  /** The keys that the log holds without their inputs. Whether they stay depends on the runs that they came from. */
+  readonly noted: readonly NotedKey[];
 }
 
-/** `calls` gathers, from the older runs of a lineage to the younger, each call whose input is to go. */
-export function find({ db }: Store, row: RunRow, target: Target, calls: Set<string>): Findings {
+export function find({ db }: Store, row: RunRow, target: Target): Findings {
   const values = new Map<string, string | undefined>();
-  const plans = new Set<string>();
+  const [plans, erased] = [new Set<string>(), new Set<string>()];
+  /** Whatever could be a key, which may have been stored long before the event that makes it one. */
+  const texts = new Map<string, Pick<NotedKey, "content" | "blob">>();
+  const calls: { readonly input: string; readonly key: string }[] = [];
+  const notes: EventOf<"effect_noted">[] = [];
   let inEventsAt: number | undefined;
   for (const logRow of readRows(db, row.no)) {
     const { body, seq } = logRow;
     if (target.text(body)) inEventsAt ??= seq;
-    const stored = storedValuesOf(logRow).filter(({ redacted }) => !redacted);
-    for (const value of stored) if (target.value(value)) values.set(value.ref, value.blob);
-    if (!body.includes('"plan":') && !(values.size + calls.size > 0 && body.includes('"key":'))) continue;
+    for (const stored of storedValuesOf(logRow)) {
+      const { ref, blob, value: content = blob } = stored;
+      if (stored.redacted) erased.add(ref);
+      else if (target.value(stored)) values.set(ref, blob);
+      else if (typeof content === "string") texts.set(ref, { content, blob });
+    }
+    if (!body.includes('"plan":') && !body.includes('"key":')) continue;
     for (const event of decodeBatch(body).events) {
       if ("plan" in event && event.plan !== undefined) plans.add(event.plan);
-      // A call's key is made from its input, so it would confirm a guess at what was erased.
-      if (event.type === "input_resolved" && values.has(event.input)) calls.add(`${row.id}\n${event.instance}`);
-      else if (event.type !== "effect_noted" || !calls.has(`${event.run}\n${event.path}`)) continue;
-      const key = stored.find(({ ref }) => ref === event.key);
-      if (key) values.set(key.ref, key.blob);
+      if (event.type === "effect_noted") notes.push(event);
+      if (event.type === "input_resolved" && event.key) calls.push({ input: event.input, key: event.key });
     }
   }
+  // A call's key is made from its input, so it would confirm a guess at what was erased.
+  for (const { input, key } of calls) {
+    if (!texts.has(key) || !(values.has(input) || erased.has(input))) continue;
+    values.set(key, texts.get(key)!.blob);
+    texts.delete(key);
+  }
+  const keys = new Set(calls.flatMap(({ key }) => texts.get(key)?.content ?? []));
+  const noted = notes.flatMap(({ run, key: ref }) => {
+    const text = texts.get(ref);
+    return text && !keys.has(text.content) ? [{ run, ref, ...text }] : [];
+  });
   const inPlan = [...plans].filter((plan) => values.delete(plan)).length > 0;
-  return { values, inPlan, inEventsAt, artifacts: artifactsOf(db, row).filter((hash) => target.artifact(hash)) };
+  const artifacts = artifactsOf(db, row).filter((hash) => target.artifact(hash));
+  return { values, inPlan, inEventsAt, artifacts, keys, noted };
 }
