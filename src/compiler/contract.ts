@@ -14,6 +14,7 @@ import {
 } from "../domain/json.ts";
 import { pointerSteps, resolveRef } from "./pointer.ts";
 import { quote, quoteAll } from "./report.ts";
+import { meter, sizeOf, type Spend } from "./schema-cost.ts";
 import { validatorOf } from "./validators.ts";
 
 /** Every way in which `value` breaks `schema`, each naming its path from `name`. */
@@ -22,12 +23,12 @@ export function contractProblems(schema: JsonSchema, value: Json, name: string):
   const { validate, fault } = validatorOf(schema);
   if (!validate) return [`the schema of ${name} is not valid: ${fault}`];
   try {
-    if (validate(value)) return [];
+    const errors = validate(value);
+    return errors.length === 0 ? [] : [...new Set(errors.map((error) => complaint(error, value, name)))];
   } catch (error) {
-    // A schema that is nothing but a `$ref` to itself overflows the stack.
+    // A schema that is nothing but a `$ref` to itself overflows the stack, and others take too many steps.
     return [`the schema of ${name} could not be applied: ${messageOf(error)}`];
   }
-  return [...new Set(validate.errors!.map((error) => complaint(error, value, name)))];
 }
 
 function complaint({ instancePath, keyword, params, message }: ErrorObject, value: Json, name: string): string {
@@ -52,27 +53,35 @@ function complaint({ instancePath, keyword, params, message }: ErrorObject, valu
 /** A copy of `value` in which each missing member that has a `default` has it. Alternatives (`anyOf`) give none. */
 export function withDefaults(schema: JsonSchema, value: Json): Json {
   const copy = copyJson(value);
-  fill(copy, schema, schema, []);
+  fill(copy, schema, schema, [], meter(schema, value));
   return copy;
 }
 
 /** `defaulted` holds the schemas whose defaults `value` lies in: a recursive schema would add them without end. */
-function fill(value: unknown, schema: unknown, root: JsonSchema, defaulted: readonly unknown[]): void {
+function fill(value: unknown, schema: unknown, root: JsonSchema, defaulted: readonly unknown[], spend: Spend): void {
   if (typeof value !== "object" || value === null) return;
   for (const part of conjuncts(schema, root)) {
+    spend(1);
     if (Array.isArray(value)) {
       const tuple = [part.prefixItems, part.items].find(Array.isArray) ?? [];
-      value.forEach((item, index) => fill(item, tuple[index] ?? part.items, root, defaulted));
+      value.forEach((item, index) => fill(item, tuple[index] ?? part.items, root, defaulted, spend));
     } else if (isObject(value)) {
       const properties = isObject(part.properties) ? part.properties : {};
       for (const key of Object.keys(value)) {
-        fill(value[key], Object.hasOwn(properties, key) ? properties[key] : part.additionalProperties, root, defaulted);
+        fill(
+          value[key],
+          Object.hasOwn(properties, key) ? properties[key] : part.additionalProperties,
+          root,
+          defaulted,
+          spend,
+        );
       }
       for (const [key, member] of Object.entries(properties)) {
         const preset = Object.hasOwn(value, key) ? undefined : defaultOf(member, root);
         if (preset === undefined || defaulted.includes(member)) continue;
+        spend(sizeOf(preset));
         setMember(value, key, copyJson(preset));
-        fill(value[key], member, root, [...defaulted, member]);
+        fill(value[key], member, root, [...defaulted, member], spend);
       }
     }
   }

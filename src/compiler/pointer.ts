@@ -10,9 +10,17 @@ export const pointerSteps = (pointer: string): string[] =>
 export function resolveRef(ref: unknown, root: JsonSchema): unknown {
   if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
   let part: unknown = root;
-  for (const step of pointerSteps(ref)) {
+  for (const step of pointerSteps(unescaped(ref))) {
     if (Array.isArray(part)) part = part[Number(step)];
     else part = isObject(part) && Object.hasOwn(part, step) ? part[step] : undefined;
   }
   return part;
+}
+
+function unescaped(ref: string): string {
+  try {
+    return decodeURIComponent(ref);
+  } catch {
+    return ref;
+  }
 }

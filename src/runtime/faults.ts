@@ -1,3 +1,4 @@
+import { TooManySteps } from "../compiler/schema-cost.ts";
 import { UnstorableValue } from "../domain/encode-json.ts";
 import { ActionError, StoreError, UsageError } from "../domain/errors.ts";
 import type { Failure, FailureKind } from "../domain/failure.ts";
@@ -59,7 +60,7 @@ export function explain(thrown: unknown): Explained {
       details: { message, ...evidence },
     };
   }
-  if (thrown instanceof Unresolved || thrown instanceof RedactedValue)
+  if (thrown instanceof Unresolved || thrown instanceof RedactedValue || thrown instanceof TooManySteps)
     return { failure: { kind: "input" }, details: { message: thrown.message } };
   if (thrown instanceof UnstorableValue) return { failure: { kind: "value" }, details: { message: thrown.message } };
   const error = describeError(thrown, 0);
