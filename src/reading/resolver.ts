@@ -17,6 +17,8 @@ interface Place {
   readonly frame: Frame;
   readonly instance: Instance | undefined;
   readonly secret: (name: string) => string;
+  /** The item of a frame that is not open yet. */
+  readonly item?: Json;
 }
 
 const placeholder = (name: string): string => `\${secret.${name}}`;
@@ -58,6 +60,11 @@ export class Resolver {
       this.scopeInputs.set(scope, (input = schema ? withDefaults(schema, input) : input));
     }
     return input;
+  }
+
+  /** What a foreach that is nested straight inside `outer` will run over, for one item of the foreach around it. */
+  listAhead(outer: Instance, over: Expression, item: Json): Json {
+    return this.evaluate(over, { frame: outer.frame, instance: outer, secret: placeholder, item });
   }
 
   forget(scope: Instance): void {
@@ -130,7 +137,7 @@ export class Resolver {
     throw new Unresolved(`${text} has no value: ${cause}. Add ?? and a fallback if that is expected.`);
   }
 
-  private rootOf({ source, name }: Reference, { frame, instance, secret }: Place): Json | undefined {
+  private rootOf({ source, name }: Reference, { frame, instance, secret, item }: Place): Json | undefined {
     switch (source) {
       case "output":
         return this.outputIfAny(find(frame, name));
@@ -139,6 +146,7 @@ export class Resolver {
         return scope ? this.scopeInputOf(scope) : this.read(input);
       }
       case "item": {
+        if (item !== undefined) return item;
         const { scope, index } = around(frame, ({ block }) => block.kind === "item")!;
         const items = this.scopeInputOf(scope!);
         return isList(items) ? items[index] : undefined;

@@ -12,6 +12,7 @@ import { approvalDigest } from "../reading/approval-digest.ts";
 import { derivedKey, isGated } from "../reading/call-key.ts";
 import type { Fact, Input, Question } from "../scheduler/input.ts";
 import { Fault, isDamage } from "./faults.ts";
+import { outgrowsRun } from "./instances-ahead.ts";
 import type { LiveRun } from "./live-run.ts";
 import { expectFit, judge, orElse, parseInput } from "./validate.ts";
 
@@ -144,7 +145,8 @@ export function secretInputOf(live: LiveRun, instance: Instance, overlays?: Inst
   return copyJson(live.resolver.inputOf(instance, secret, overlays));
 }
 
-function countFrames({ resolver, state }: LiveRun, instance: Instance): number {
+function countFrames(live: LiveRun, instance: Instance): number {
+  const { resolver, state } = live;
   const scope = instance.node.scope!;
   const input = resolver.scopeInputOf(instance);
   if (scope.frames !== "items") {
@@ -155,8 +157,8 @@ function countFrames({ resolver, state }: LiveRun, instance: Instance): number {
     throw new Fault("input", `"over" must be a list, and is ${input === null ? "null" : `of type ${typeof input}`}`);
   if (input.length > scope.max)
     throw new Fault("limit", `it has ${input.length} items, and its max is ${scope.max}`, { code: "max" });
+  if (!outgrowsRun(live, instance, input)) return input.length;
   const { maxInstances } = state.started;
-  if (state.instances.size + input.length <= maxInstances) return input.length;
   throw new Fault("limit", `its ${input.length} items would take the run past ${maxInstances} instances`, {
     code: "runInstances",
   });

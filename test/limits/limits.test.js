@@ -23,8 +23,7 @@ it.each([
   ["text", "valueBytes"],
   ["list", "valueBytes"],
   ["items", "runInstances"],
-  // Lists in lists are counted as they open, so this does the work of a whole run. A lower limit keeps it short.
-  ["grid 40000", "runInstances"],
+  ["grid", "runInstances"],
 ])("refuses %s in 128 MB, and names %s", async (which, limit) => {
   const ran = await capped(128, workspace(), inRepository("test/limits/past-limit.mjs"), ...which.split(" "));
   expect(ran).toMatchObject({ code: 0, stdout: expect.stringContaining(limit) });

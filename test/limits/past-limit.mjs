@@ -36,7 +36,6 @@ const cases = {
 };
 
 const harness = await openHarness({
-  limits: name === "grid" ? { runInstances: Number(value) } : {},
   actions: [
     defineAction({ name: "give", effect: "read", run: (input) => input }),
     defineAction({ name: "make", effect: "read", run: () => values[value]() }),
