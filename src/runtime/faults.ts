@@ -1,6 +1,6 @@
 import { TooManySteps } from "../compiler/schema-cost.ts";
 import { UnstorableValue } from "../domain/encode-json.ts";
-import { ActionError, StoreError, UsageError } from "../domain/errors.ts";
+import { type ActionError, StoreError, UsageError } from "../domain/errors.ts";
 import type { Failure, FailureKind } from "../domain/failure.ts";
 import type { ErrorDetails } from "../domain/failure-report.ts";
 import { isObject, type Json } from "../domain/json.ts";
@@ -40,19 +40,31 @@ export interface Explained {
   readonly details: { readonly message: string; readonly error?: ErrorDetails } & Fault["evidence"];
 }
 
+/** Any look at a thrown value can run the user's code, in a getter or a proxy. What that throws is not the failure. */
+function peek<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+const memberOf = (value: unknown, name: string): unknown => peek(() => (isObject(value) ? value[name] : undefined));
+
 /** Also true for the errors of a second copy of this package. */
-export const isActionError = (error: unknown): error is ActionError =>
-  error instanceof ActionError || (isObject(error) && error._tag === "ActionError");
+export const isActionError = (error: unknown): error is ActionError => memberOf(error, "_tag") === "ActionError";
 
 /** A store that cannot be read is not a node's failure, and must not be recorded as one. A redacted input is. */
 export const isDamage = (error: unknown): error is StoreError =>
-  error instanceof StoreError && !(error instanceof RedactedValue);
+  peek(() => error instanceof StoreError && !(error instanceof RedactedValue)) === true;
 
 /** The request was understood and refused, so sending it again changes nothing. */
 const isPermanent = (status: number): boolean =>
   status >= 400 && status < 500 && ![408, 409, 425, 429].includes(status);
 
-export function explain(thrown: unknown): Explained {
+export const explain = (thrown: unknown): Explained => peek(() => explainOwn(thrown)) ?? explainForeign(thrown);
+
+function explainOwn(thrown: unknown): Explained | undefined {
   if (thrown instanceof Fault) {
     const { kind, code, message, evidence } = thrown;
     return {
@@ -63,28 +75,35 @@ export function explain(thrown: unknown): Explained {
   if (thrown instanceof Unresolved || thrown instanceof RedactedValue || thrown instanceof TooManySteps)
     return { failure: { kind: "input" }, details: { message: thrown.message } };
   if (thrown instanceof UnstorableValue) return { failure: { kind: "value" }, details: { message: thrown.message } };
+  return undefined;
+}
+
+function explainForeign(thrown: unknown): Explained {
   const error = describeError(thrown, 0);
   const { status, retryAfterMs, message } = error;
-  const retryable = isActionError(thrown) ? thrown.retryable : status === undefined || !isPermanent(status);
+  const retryable = isActionError(thrown) ? peek(() => thrown.retryable) : status === undefined || !isPermanent(status);
   // A code is read by plans and kept for good, so anything that looks like prose stays in the diagnostics.
   const code = /^[\w.:-]{1,64}$/.test(error.code ?? "") ? error.code : undefined;
   return { failure: { kind: "error", code, status, retryable, retryAfterMs }, details: { message, error } };
 }
 
 const MAX_CAUSES = 8;
+const NOT_AN_ERROR = "An object that is not an Error was thrown.";
 
 function describeError(thrown: unknown, depth: number): ErrorDetails {
-  if (!isObject(thrown)) return { message: String(thrown) };
-  const { name, message, stack, code, cause, _tag } = thrown;
-  const response = isObject(thrown.response) ? thrown.response : {};
-  const status = thrown.status ?? thrown.statusCode ?? response.status;
+  if (!peek(() => isObject(thrown))) return { message: peek(() => String(thrown)) ?? NOT_AN_ERROR };
+  const own = (member: string): unknown => memberOf(thrown, member);
+  const [name, message, stack, code, cause, _tag] = ["name", "message", "stack", "code", "cause", "_tag"].map(own);
+  const response = own("response");
+  const status = own("status") ?? own("statusCode") ?? memberOf(response, "status");
+  const headers = own("responseHeaders") ?? own("headers") ?? memberOf(response, "headers");
   return {
     name: textOf(name) ?? textOf(_tag),
-    message: textOf(message) || (textOf(_tag) ?? textOf(name) ?? "An object that is not an Error was thrown."),
+    message: textOf(message) || (textOf(_tag) ?? textOf(name) ?? NOT_AN_ERROR),
     stack: textOf(stack),
     code: typeof code === "number" ? String(code) : textOf(code),
     status: Number.isSafeInteger(status) ? (status as number) : undefined,
-    retryAfterMs: retryAfterOf(thrown, thrown.responseHeaders ?? thrown.headers ?? response.headers),
+    retryAfterMs: peek(() => retryAfterOf(thrown as Record<string, unknown>, headers)),
     cause: cause === undefined || depth >= MAX_CAUSES ? undefined : describeError(cause, depth + 1),
   };
 }

@@ -1,7 +1,6 @@
 import * as Deferred from "effect/Deferred";
 import type { Binding } from "../domain/action.ts";
 import type { Cost } from "../domain/budget.ts";
-import { UnstorableValue } from "../domain/encode-json.ts";
 import type { HarnessError } from "../domain/errors.ts";
 import type { Failure } from "../domain/failure.ts";
 import type { Batch } from "../events/batch.ts";
@@ -139,8 +138,8 @@ export class LiveRun implements World, RunRecord {
     let text: string;
     try {
       text = this.host.encode(details, "diagnostic", MAX_DIAGNOSTIC_BYTES).text;
-    } catch (error) {
-      if (!(error instanceof UnstorableValue)) throw error;
+    } catch {
+      // A refused output may be too large, or have a getter that throws.
       // Scrubbed before it is cut, since half a secret would not be recognised.
       const message = this.host.secrets.scrub?.(details.message) ?? details.message;
       text = JSON.stringify({ message: message.slice(0, 10_000) });
