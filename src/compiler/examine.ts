@@ -3,7 +3,7 @@ import { type Budget, toCost } from "../domain/budget.ts";
 import { messageOf } from "../domain/errors.ts";
 import type { Graph } from "../domain/graph.ts";
 import { isObject } from "../domain/json.ts";
-import { defaultLimits, type Limits } from "../domain/limits.ts";
+import { defaultLimits, type Limits, tooManyNodes } from "../domain/limits.ts";
 import { modelAction, modelOf } from "../domain/model.ts";
 import type { PlanDocument } from "../domain/plan.ts";
 import { checkLoopedAgents } from "./agents.ts";
@@ -49,8 +49,7 @@ function runChecks(input: unknown, options: CheckOptions, report: Report): Exami
   const limit = (name: keyof Limits): number => options.limits?.[name] ?? defaultLimits[name];
   const count = countNodes(input);
   if (count > limit("planNodes")) {
-    const message = `The plan has ${count} nodes, more than the limit of ${limit("planNodes")}. Use a foreach, or raise limits.planNodes.`;
-    report.error("too-large", at(TOP, "nodes"), message);
+    report.error("too-large", at(TOP, "nodes"), tooManyNodes(count, limit("planNodes")));
     return { report, graph: undefined, drafts: [] };
   }
   if (options.budget) checkCallerBudget(options.budget, report);

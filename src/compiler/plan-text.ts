@@ -1,8 +1,9 @@
-import { defaultLimits, type Limits } from "../domain/limits.ts";
+import { defaultLimits, type Limits, tooManyNodes } from "../domain/limits.ts";
 import type { Problem } from "../domain/problem.ts";
 import { parseJson } from "./json-text.ts";
 import { pastingFlaw } from "./pasted-text.ts";
 import { inFileOrder, type Parsed, type PlanSource, TextSource } from "./source.ts";
+import { listedNodes } from "./yaml-count.ts";
 import { parseYaml } from "./yaml-text.ts";
 
 export type { PlanSource };
@@ -68,5 +69,8 @@ function parse(text: string, file: string, limit: "planBytes" | "valueBytes", li
   if (/\.json$/i.test(file)) return parseJson(text, maxDepth);
   // JSON is YAML too, but the YAML parser is far slower.
   const json = /^\s*[[{]/.test(text) ? parseJson(text, maxDepth) : undefined;
-  return json?.flaws.every((flaw) => flaw.code !== "bad-json") ? json : parseYaml(text, maxDepth, maxBytes);
+  if (json?.flaws.every((flaw) => flaw.code !== "bad-json")) return json;
+  const maxNodes = limits.planNodes ?? defaultLimits.planNodes;
+  const nodes = limit === "planBytes" ? listedNodes(text) : 0;
+  return nodes > maxNodes ? refusal("too-large", tooManyNodes(nodes, maxNodes)) : parseYaml(text, maxDepth, maxBytes);
 }

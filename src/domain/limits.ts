@@ -23,3 +23,6 @@ export const MAX_INTERRUPTIONS = 5;
 
 /** How long an aborted write has to stop before its outcome is looked into without it. */
 export const STOP_GRACE_MS = 1000;
+
+export const tooManyNodes = (count: number, limit: number): string =>
+  `The plan has ${count} nodes, more than the limit of ${limit}. Use a foreach, or raise limits.planNodes.`;

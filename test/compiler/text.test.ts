@@ -96,3 +96,15 @@ it("accepts the plan in the reference page", () => {
   const named = ["check_lag", "load", "notify"].map((name) => ({ name, effect: "read" as const }));
   expect(checkPlan(document, { actions: named })).toMatchObject({ ok: true, problems: [], verdict: "bounded" });
 });
+
+it.each([
+  ["an indented list", "# plan\n---\nname: p\nnodes: # all\n  - id: a\n\n  # - no\n  -\n    id: b\n", true],
+  ["a list at the margin", "nodes:\r\n- id: a\r\n- id: b\r\nname: p\r\n", true],
+  ["lists and texts inside a node", "nodes:\n- needs:\n  - a\n  - b\n  input: |\n    - c\n    - d\n", false],
+  ["the next list", "nodes:\n- id: a\nedges:\n- from: a\n- from: b\n", false],
+  ["a text that looks like nodes", "description: |\n  nodes:\n  - a\n  - b\n", false],
+  ["such a text inside braces", "{ description: '\nnodes:\n- a\n- b\n' }", false],
+])("counts the nodes of YAML before reading it, given %s", (_, text, refused) => {
+  const { problems } = parsePlanText(text, "plan.yaml", { planNodes: 1 });
+  expect(problems.map(({ code }) => code)).toEqual(refused ? ["too-large"] : []);
+});

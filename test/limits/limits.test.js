@@ -50,6 +50,7 @@ it.each([
     "planNodes",
     () => `{"name":"p","nodes":[${lines(100_000, (n) => `{"id":"n${n}","action":"a"},`)}{}]}`,
   ],
+  ["nodes.yaml", "planNodes", () => `name: p\nnodes:\n${lines(100_001, (n) => `  - id: n${n}\n    action: a`)}`],
 ])("refuses %s in 128 MB: %s", async (file, cause, text) => {
   const ran = await capped(128, workspace({ [file]: text() }), CLI, "check", file);
   expect(ran).toMatchObject({ code: 2, stdout: expect.stringContaining(cause) });
