@@ -5,8 +5,11 @@ import { type Connection, openDatabase, type Statement } from "./driver.ts";
 export const IN_MEMORY = ":memory:";
 const BUSY_TIMEOUT_MS = 10_000;
 const READER_PATIENCE_MS = 1000;
-/** Syncing a file that has grown costs twice as much, so a WAL that is synced often starts again from its beginning. */
-const SYNCS_PER_CHECKPOINT = 32;
+/**
+ * Syncing a file that has grown costs twice as much, so a WAL that is synced often starts again from its beginning. That
+ * takes three more syncs, and so waits for this much.
+ */
+const PER_CHECKPOINT = { syncs: 16, commits: 64 };
 
 // A commit writes whole pages and is usually a few hundred bytes, so small pages make it cheaper. The WAL holds the
 // usual 4 MB of them. `fullfsync` is what makes a sync reach the disk on macOS.
@@ -34,7 +37,7 @@ export class Database<Name extends string> {
   private readonly layout: Layout<Name>;
   private readonly prepared = new Map<string, Statement>();
   private syncing = false;
-  private syncs = 0;
+  private sinceCheckpoint = { syncs: 0, commits: 0 };
 
   constructor(path: string, applicationId: number, layout: Layout<Name>) {
     this.path = path;
@@ -72,7 +75,11 @@ export class Database<Name extends string> {
   setSync(sync: boolean): void {
     if (sync !== this.syncing) this.connection.exec(sync ? "pragma synchronous = full" : "pragma synchronous = normal");
     this.syncing = sync;
-    if (sync && ++this.syncs % SYNCS_PER_CHECKPOINT === 0) this.use("pragma wal_checkpoint(passive)", runBare);
+    const since = this.sinceCheckpoint;
+    since.commits++;
+    if (!sync || ++since.syncs < PER_CHECKPOINT.syncs || since.commits < PER_CHECKPOINT.commits) return;
+    this.sinceCheckpoint = { syncs: 0, commits: 0 };
+    this.use("pragma wal_checkpoint(passive)", runBare);
   }
 
   /** A writer takes its lock at once, since a reader that turns writer fails instead of waiting. */
