@@ -88,14 +88,17 @@ export class RunningJob {
   /** Calls the user's code, which may return a value, a promise or an Effect. Whatever it throws is the failure. */
   call(code: () => unknown, onValue: Next, onError: Next): Working {
     let result: unknown;
+    let isPromise: boolean;
+    let isEffect: boolean;
     try {
       result = code();
+      isEffect = Effect.isEffect(result);
+      isPromise = typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then === "function";
     } catch (error) {
       return onError(error);
     }
-    if (Effect.isEffect(result)) return this.fork(result as Effect.Effect<unknown, unknown>, onValue, onError);
-    if (typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then !== "function")
-      return onValue(result);
+    if (isEffect) return this.fork(result as Effect.Effect<unknown, unknown>, onValue, onError);
+    if (!isPromise) return onValue(result);
     // Resolved once, because some thenables (query builders) do their work again at each `then`.
     return this.wait((this.pending = Promise.resolve(result)), onValue, onError);
   }

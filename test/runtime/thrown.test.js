@@ -45,3 +45,8 @@ it("fails a node whose refused output has a getter that throws", async () => {
   const act = read("act", () => broken({ n: "one" }, "other"), { output: z.object({ n: z.number() }) });
   expect(await (await inMemory({ actions: [act] })).run(plan)).toMatchObject({ status: "failed" });
 });
+
+it("fails a node that returns a value whose `then` cannot be read", async () => {
+  const act = read("act", () => broken({}, "then"));
+  expect(await (await inMemory({ actions: [act] })).run(plan)).toMatchObject({ status: "failed" });
+});
