@@ -5,7 +5,7 @@ import type { Clock } from "./clock.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** How long the harness may keep the host's thread before it lets the event loop turn. */
-export const SLICE_MS = 2;
+export const SLICE_MS = 1;
 const SETTLED = Promise.resolve();
 
 /** When each run is next to be stepped: one queue, one deadline heap and one timer for the whole harness. */
