@@ -24,7 +24,7 @@ export interface Opened {
 export function open(host: Host, context: Context.Context<never>, store?: Store): Task<Opened> {
   return task(() => {
     const { options } = host;
-    keepSampleRun();
+    if (!options.passive) keepSampleRun();
     const engine = new Engine(host, store ?? new Store(options.dir ?? ".graph-harness", options.create), context);
     const loop = Effect.runFork(engine.loop.run(() => tick(engine)));
     let closing: Fiber.Fiber<void, Effect.Error<Task<void>>> | undefined;
