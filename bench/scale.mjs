@@ -7,7 +7,7 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
 import { median } from "./lib/median.mjs";
 import { openHarness } from "./lib/product.mjs";
-import { runSections, timed, withHarness } from "./lib/sections.mjs";
+import { expectSuccess, runSections, timed, withHarness } from "./lib/sections.mjs";
 import { actions, shapes } from "./lib/shapes.mjs";
 
 const heapUsed = () => (globalThis.gc(), process.memoryUsage().heapUsed);
@@ -15,10 +15,7 @@ const heapUsed = () => (globalThis.gc(), process.memoryUsage().heapUsed);
 const settledHeap = () => setTimeout(100).then(heapUsed);
 const small = shapes.chain(10).plan;
 
-async function succeed(harness, { plan, input }) {
-  const result = await harness.run(plan, input);
-  if (result.status !== "succeeded") throw new Error(`The run did not succeed: ${result.reason}`);
-}
+const succeed = async (harness, { plan, input }) => expectSuccess(await harness.run(plan, input));
 
 /** Gives what `work` returns, and the event loop's delay meanwhile. */
 async function watched(work) {

@@ -2,9 +2,9 @@
 // Usage: [SIZES=20,2000] [ONLY=loop,verify] node bench/width.mjs [features] [operations] [approvals] [langgraph]
 import { median } from "./lib/median.mjs";
 import { inScratchFolder } from "./lib/scratch.mjs";
-import { runSections, timed } from "./lib/sections.mjs";
+import { expectSuccess, runSections, timed } from "./lib/sections.mjs";
 import { shapes } from "./lib/shapes.mjs";
-import { expectSuccess, features } from "./width/features.mjs";
+import { features } from "./width/features.mjs";
 import { interfaces } from "./width/interfaces.mjs";
 import { operations, running } from "./width/operations.mjs";
 

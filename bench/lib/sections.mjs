@@ -8,6 +8,10 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
+export function expectSuccess({ status, reason }) {
+  if (status !== "succeeded") throw new Error(`The run did not succeed: ${reason}`);
+}
+
 export const withHarness = (options, use) =>
   inScratchFolder(async (dir) => {
     const harness = await openHarness({ dir, ...options });

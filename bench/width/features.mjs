@@ -4,10 +4,6 @@ const chainOf = (count, node) => range(count, (i) => ({ id: `n${i}`, needs: i ? 
 const work = (x) => ({ action: "work", input: { x } });
 let distinct = 0;
 
-export function expectSuccess({ status, reason }) {
-  if (status !== "succeeded") throw new Error(`The run did not succeed: ${reason}`);
-}
-
 /** Each makes a plan, and its input, that uses one feature this many times. */
 export const features = {
   ...shapes,

@@ -1,9 +1,9 @@
 // The two LangGraph adapters. They must get the copy of LangGraph that the product loads, not the peer's.
 import { langGraphAgent, planRunnable } from "../../lib/langgraph.js";
 import { createReactAgent } from "../../node_modules/@langchain/langgraph/dist/prebuilt/index.js";
-import { timed, withHarness } from "../lib/sections.mjs";
+import { expectSuccess, timed, withHarness } from "../lib/sections.mjs";
 import config from "./config.mjs";
-import { expectSuccess, features } from "./features.mjs";
+import { features } from "./features.mjs";
 
 const runtimes = { react: langGraphAgent(({ model, tools }) => createReactAgent({ llm: model, tools })) };
 const invoke = ({ plan }) =>

@@ -50,6 +50,9 @@ export class StoreError extends CodedError<
   readonly _tag = "StoreError";
 }
 
+export const isDamaged = (error: unknown): error is StoreError =>
+  error instanceof StoreError && error.code === "damaged";
+
 /** What the harness rejects with. `_tag` lets Effect users catch by class; `code` names the cause. */
 export type HarnessError = PlanError | UsageError | RefusedError | StoreError;
 export const HarnessError = CodedError as unknown as abstract new () => HarnessError;

@@ -9,7 +9,7 @@ import { CallContext } from "./call-context.ts";
 import { secretInputOf } from "./evaluate.ts";
 import { Fault, isActionError, isDamage } from "./faults.ts";
 import type { AnyAction } from "./host.ts";
-import type { RunningJob, Working } from "./running-job.ts";
+import type { Next, RunningJob, Working } from "./running-job.ts";
 import type { LiveRun } from "./live-run.ts";
 import { expectFit, judge, orElse, parseInput, parseStandard } from "./validate.ts";
 
@@ -46,9 +46,15 @@ function withInput(
     running.reported = FREE;
     return failed(running, error, "none");
   };
+  const parse = (): unknown => parseInput(actionOf(live, instance).input, secretInputOf(live, instance, effect));
+  return afterParsing(running, parse, begin, refused);
+}
+
+/** Goes on with what `parse` gives, which is a promise if the schema is asynchronous. */
+function afterParsing(running: RunningJob, parse: () => unknown, begin: Next, refused: Next): Working {
   let parsed: unknown;
   try {
-    parsed = parseInput(actionOf(live, instance).input, secretInputOf(live, instance, effect));
+    parsed = parse();
   } catch (error) {
     return refused(error);
   }
@@ -127,7 +133,8 @@ export function check(running: RunningJob, instance: Instance): Working {
       new Fault("check", `"${action.name}" refused the output${reason}`, { rejected: live.values.get(output) }),
     );
   };
-  return running.call(
+  return afterParsing(
+    running,
     () => parseInput(action.input, subject),
     (input) => running.call(() => action.run(input as never, ctx), judged, refused),
     refused,

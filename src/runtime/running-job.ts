@@ -36,7 +36,7 @@ const WAITING = Symbol("waiting");
 
 /** What a step of a job comes to. One that throws, as when the store cannot be read, makes its run be let go of. */
 export type Working = Outcome | typeof WAITING;
-type Next = (given: unknown) => Working;
+export type Next = (given: unknown) => Working;
 
 /** One job while it runs: what the user's code reports, and the means to stop it. */
 export class RunningJob {

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { StoreError } from "../domain/errors.ts";
+import { isDamaged } from "../domain/errors.ts";
 import { describeRequests } from "../reading/describe.ts";
 import type { RequestView } from "../reading/views.ts";
 import { findRun, type RunRow, unfinishedRuns } from "../store/runs.ts";
@@ -17,7 +17,7 @@ const eachUnfinished = Effect.fnUntraced(function* (engine: Engine, visit: (row:
     // One damaged run must not keep the rest from being seen. Asking for it by its id gives the error.
     const visited = Effect.catchIf(
       task(() => (engine.expectOpen(), visit(row))),
-      (error) => error instanceof StoreError && error.code === "damaged",
+      isDamaged,
       () => Effect.void,
     );
     if (yield* visited) return;

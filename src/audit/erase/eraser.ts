@@ -1,4 +1,4 @@
-import { StoreError } from "../../domain/errors.ts";
+import { isDamaged } from "../../domain/errors.ts";
 import { readRows, storedValuesOf } from "../../store/log.ts";
 import { findRun, type RunRow } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
@@ -8,8 +8,6 @@ import { isFinished } from "./prune.ts";
 import type { Target } from "./target.ts";
 
 const REFUSAL = JSON.stringify({ code: "refused", message: "The command was redacted." });
-
-const isDamaged = (error: unknown): error is StoreError => error instanceof StoreError && error.code === "damaged";
 
 export interface Terms extends Pick<RedactRunOptions, "force" | "dryRun"> {
   /** Whether a live process has the run, and so its values, in memory. */
